@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs clang-format, shellcheck and clang-tidy for ./dev lint.
+"""Runs clang-format, shellcheck, mypy and clang-tidy for ./dev lint, and checks that includes go one way.
 
 clang-tidy is slow, so a clean result is remembered together with the digest of every file it read.
 """
@@ -19,21 +19,28 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 INCLUDE_TRACE = re.compile(r"^\.+ (.+)\n", re.MULTILINE)
 
+# A folder may include only from those before it.
+FLOW = {
+    "core": "model knowledge system binary package gpu host loader checks report "
+    "explain prove details symbols share inventory bench".split(),
+    "ui": "style models session widgets graph bench prove details share pages".split(),
+}
 
-def output(*command):
+
+def output(*command: str | Path) -> str:
     return subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def project_files():
+def project_files() -> list[Path]:
     names = output("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")
     return [ROOT / name for name in names if (ROOT / name).is_file()]
 
 
-def is_script(file):
-    return file.suffix in ("", ".sh") and re.match(rb"#.*\b(ba)?sh\b", file.read_bytes())
+def is_script(file: Path) -> bool:
+    return file.suffix in ("", ".sh") and bool(re.match(rb"#.*\b(ba)?sh\b", file.read_bytes()))
 
 
-def sources_for(files):
+def sources_for(files: list[Path]) -> list[Path]:
     """The sources among the files, and those that include one of the headers."""
     includes = [re.compile(rf'[<"/]{re.escape(file.name)}[>"]') for file in files if file.suffix == ".h"]
     return [
@@ -45,12 +52,12 @@ def sources_for(files):
 
 
 @functools.cache
-def compile_commands(build):
+def compile_commands(build: Path) -> dict[Path, str]:
     entries = json.loads((build / "compile_commands.json").read_text())
     return {Path(entry["file"]).resolve(): entry["command"] for entry in entries}
 
 
-def command_for(source, build):
+def command_for(source: Path, build: Path) -> str | None:
     """A source that only another configuration compiles borrows a neighbour's, as clang-tidy does."""
     commands = compile_commands(build)
     lists = source.with_name("CMakeLists.txt")
@@ -59,25 +66,25 @@ def command_for(source, build):
     return commands.get(source)
 
 
-def needs_windows(source, linux_build):
-    return source not in compile_commands(linux_build) or re.search("_WIN32|Q_OS_WIN", source.read_text())
+def needs_windows(source: Path, linux_build: Path) -> bool:
+    return source not in compile_commands(linux_build) or bool(re.search("_WIN32|Q_OS_WIN", source.read_text()))
 
 
-def portable(text):
+def portable(text: str) -> str:
     """Names no checkout, so that clones share the cache."""
     return text.replace(str(ROOT), "<root>")
 
 
 @functools.cache
-def digest(name):
+def digest(name: str) -> str:
     file = Path(name.replace("<root>", str(ROOT)))
     if not file.is_file():
-        return None
+        return ""
     return hashlib.sha256(file.read_bytes().replace(os.fsencode(ROOT), b"<root>")).hexdigest()
 
 
 @functools.cache
-def compiler_options(compiler):
+def compiler_options(compiler: str) -> list[str]:
     """clang does not find the C++ headers of Debian's MinGW by itself."""
     if "mingw" not in compiler:
         return []
@@ -87,13 +94,13 @@ def compiler_options(compiler):
 
 
 class Tidy:
-    def __init__(self, program, cache):
+    def __init__(self, program: Path, cache: Path) -> None:
         self.program = program
         self.cache = cache
         self.identity = output(program, "--version") + output(program, "--dump-config")
         cache.mkdir(parents=True, exist_ok=True)
 
-    def check(self, source, build):
+    def check(self, source: Path, build: Path) -> bool:
         command = command_for(source, build)
         if command is None:
             print(f"{source}: no target compiles this file", flush=True)
@@ -121,11 +128,23 @@ class Tidy:
         return True
 
 
-def passes(command, files):
+def follows_flow(file: Path) -> bool:
+    top, folder, *rest = (*file.relative_to(ROOT).parts, "")
+    order = FLOW.get(top, [])
+    if folder == "include" or not order or not any(rest):
+        return True
+    allowed = order[: order.index(folder) + 1] if folder in order else []
+    wrong = [name for name in re.findall(r'^#include "(\w+)/', file.read_text(), re.MULTILINE) if name not in allowed]
+    for name in wrong:
+        print(f"{file}: includes from {name}/, against the flow in docs/architecture.md", flush=True)
+    return not wrong
+
+
+def passes(command: list[str | Path], files: list[Path]) -> bool:
     return not files or subprocess.run([*command, *files], cwd=ROOT).returncode == 0
 
 
-def main():
+def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, nargs="+", required=True, help="Linux, then Windows")
     parser.add_argument("--needs-windows", action="store_true", help="only answer this, by exit status")
@@ -147,10 +166,13 @@ def main():
     code = [file for file in files if file.suffix in (".c", ".cpp", ".h")]
     scripts = [file for file in files if is_script(file)]
     python = [file for file in files if file.suffix == ".py"]
+    mypy = ["mypy", "--cache-dir", os.devnull]
     results = [
         passes([arguments.clang / "clang-format", "--dry-run", "--Werror"], code),
+        all([follows_flow(file) for file in code]),
         passes(["shellcheck", "--external-sources"], scripts),
-        passes(["mypy", "--ignore-missing-imports", "--cache-dir", os.devnull], python),
+        passes([*mypy, "--strict"], [file for file in python if ROOT / "tests" not in file.parents]),
+        passes([*mypy, "--ignore-missing-imports"], [file for file in python if ROOT / "tests" in file.parents]),
     ]
     jobs = [(source, linux) for source in sources if source in compile_commands(linux)]
     jobs += [

@@ -13,8 +13,10 @@ target_include_directories(loadlens-bench-case PUBLIC $<BUILD_INTERFACE:${CMAKE_
 set(os $<IF:$<PLATFORM_ID:Windows>,windows,posix>)
 add_library(loadlens-core STATIC
     # In the order of the flow.
+    model/bytes.cpp
     model/error.cpp
     model/names.cpp
+    model/paths.cpp
     model/platform.cpp
     model/problems.cpp
     model/request.cpp
@@ -26,17 +28,16 @@ add_library(loadlens-core STATIC
     system/child_folder.cpp
     system/child_${os}.cpp
     system/digest.cpp
+    system/disk.cpp
     system/disk_faults_${os}.cpp
     system/disk_${os}.cpp
     system/disk_watch.cpp
     system/drafts.cpp
     system/machine_${os}.cpp
     system/own_names.cpp
-    system/paths.cpp
     system/saving.cpp
     binary/api_set_schema.cpp
     binary/binary.cpp
-    binary/bytes.cpp
     binary/class_file.cpp
     binary/cuda_file.cpp
     binary/elf_file.cpp
@@ -59,7 +60,6 @@ add_library(loadlens-core STATIC
     gpu/cuda_libraries.cpp
     gpu/machine.cpp
     gpu/pasted_machine.cpp
-    gpu/run_time_needs.cpp
     host/host_program.cpp
     host/hosts.cpp
     host/java_frameworks.cpp
@@ -68,6 +68,7 @@ add_library(loadlens-core STATIC
     host/plan.cpp
     host/python_distributions.cpp
     host/python_packages.cpp
+    host/run_time_needs.cpp
     host/target.cpp
     host/windows_system.cpp
     loader/dyld_process.cpp

@@ -2,11 +2,11 @@
 
 #include "gpu/machine.h"
 #include "loader/process.h"
+#include "model/paths.h"
 #include "model/text.h"
 #include "report/build_report.h"
 #include "report/platform_table.h"
 #include "system/disk_watch.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 
@@ -56,8 +56,7 @@ std::optional<Platform> wantedPlatform(const Request& request, const Inputs& inp
 
 void requireKnownLoader(const Request& request, const Selection& selection, const Platform& machine) {
     const Platform& platform = selection.platform;
-    const bool known = platform.os == Os::Windows || platform.os == Os::Linux || platform.os == Os::MacOs;
-    if (!known && (!selection.libraries.empty() || !request.libraries.empty()))
+    if (!hasModelledLoader(platform.os) && (!selection.libraries.empty() || !request.libraries.empty()))
         throw Error(fmt::format("{} is for {}, and only the loaders of Windows, Linux and macOS are modelled",
                                 selection.libraries.empty() ? "the check"
                                                             : displayPath(selection.libraries.front()->path),

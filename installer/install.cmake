@@ -62,6 +62,8 @@ install(FILES ${generated}/loadlens-config.cmake ${generated}/loadlens-config-ve
 
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+# The manual links to these.
+install(DIRECTORY resources/knowledge resources/schema DESTINATION ${CMAKE_INSTALL_DOCDIR}/resources)
 install(DIRECTORY resources/schema DESTINATION ${CMAKE_INSTALL_DATADIR}/loadlens)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")

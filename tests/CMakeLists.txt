@@ -2,12 +2,19 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 
 set(LOADLENS_REAL_INPUTS "" CACHE PATH "Folder filled by tests/fixtures/fetch-real-inputs.sh")
 
+# The moc of Qt 6.4 cannot parse the C++20 parts of the standard headers; this hides them from it.
+set(CMAKE_AUTOMOC_COMPILER_PREDEFINES OFF)
+
 # loadlens_add_test(NAME SOURCES... [LIBRARIES...]): one Qt Test program, run by ctest.
 function(loadlens_add_test name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
     add_executable(${name} ${arg_SOURCES})
     set_target_properties(${name} PROPERTIES AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
     target_link_libraries(${name} PRIVATE loadlens::core Qt6::Test ${arg_LIBRARIES})
+    # A static Qt links only the native platform unasked.
+    if(TARGET Qt6::QOffscreenIntegrationPlugin)
+        qt_import_plugins(${name} INCLUDE Qt6::QOffscreenIntegrationPlugin)
+    endif()
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen TIMEOUT 900)
     # Under Wine they open real windows, which would take the focus from each other.
@@ -18,8 +25,6 @@ endfunction()
 function(loadlens_add_suite name)
     add_executable(${name} ${ARGN})
     set_target_properties(${name} PROPERTIES AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-    # The moc of Qt 6.4 cannot parse the C++20 parts of the standard headers; this hides them from it.
-    set_target_properties(${name} PROPERTIES AUTOMOC_COMPILER_PREDEFINES OFF)
     target_link_libraries(${name} PRIVATE loadlens-test-main)
     foreach(source IN LISTS ARGN)
         if(source MATCHES "^(.*_test)\\.cpp$")

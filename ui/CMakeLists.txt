@@ -37,11 +37,11 @@ add_library(loadlens-ui STATIC
     session/requests.cpp
     session/session.cpp
     session/settings.cpp
+    session/theme.cpp
     share/png.cpp
     share/share_actions.cpp
     style/badges.cpp
     style/colours.cpp
-    style/theme.cpp
     widgets/copying.cpp
     widgets/dependency_tree.cpp
     widgets/drop_hint.cpp

@@ -4,12 +4,13 @@
 #include "file_drops.h"
 #include "models/labels.h"
 #include "pages/empty_page.h"
+#include "pages/gpu_page.h"
 #include "pages/page_switcher.h"
 #include "pages/report_page.h"
 #include "prove/prove_actions.h"
 #include "session/recent_files.h"
+#include "session/theme.h"
 #include "share/share_actions.h"
-#include "style/theme.h"
 #include "widgets/copying.h"
 #include "widgets/parts.h"
 #include "widgets/target_bar.h"
@@ -43,11 +44,6 @@ void MainWindow::addMenus() {
                 "Free software under the GNU GPL, version 3 or later. Built with Qt and QCustomPlot.");
     });
     addToolButtons(proving + repairing + sharing);
-    // Here, the paths in a saved report may name other files.
-    connect(&session_, &Session::stopped, this, [this, repairing] {
-        for (QAction* action : repairing)
-            action->setEnabled(action->isEnabled() && !requests_.isSavedReport());
-    });
     for (QAction* action : reportActions_ + QList{checkAgain_})
         action->setEnabled(false);
 }
@@ -163,6 +159,8 @@ void MainWindow::paste() {
     const QMimeData* copied = QGuiApplication::clipboard()->mimeData();
     if (const QStringList paths = copied != nullptr ? localPaths(*copied) : QStringList(); !paths.isEmpty())
         open(paths);
+    else if (auto* gpuPage = findChild<GpuPage*>(); gpuPage != nullptr && gpuPage->isVisible())
+        gpuPage->askForText(QGuiApplication::clipboard()->text());
     else
         explainText(QGuiApplication::clipboard()->text());
 }

@@ -34,7 +34,7 @@ QString rememberedPathNotice(const Request& request, const Report& report) {
     constexpr qsizetype most = 3;
     QStringList folders;
     for (const std::string& folder : *request.searchPath)
-        folders << toQString(folder);
+        folders << toQString(folder.empty() ? "the current folder" : folder);
     return "This check uses the " + pathVariable(report.platform) +
            " that you entered earlier: " + folders.mid(0, most).join("; ") +
            (folders.size() > most ? QString(" and %1 more").arg(folders.size() - most) : QString());

@@ -7,8 +7,6 @@
 
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
-#include <random>
 
 namespace loadlens::cli {
 namespace {
@@ -28,23 +26,6 @@ std::optional<std::vector<std::string>> foldersIn(const std::vector<std::string>
             folders.push_back(std::move(folder));
     }
     return folders;
-}
-
-void requireWritable(const std::string& file) {
-    namespace fs = std::filesystem;
-    const fs::path path(std::u8string(file.begin(), file.end()));
-    std::error_code error;
-    if (fs::is_directory(path, error))
-        throw Error("cannot write " + file + ": it is a folder");
-    if (file.empty() || fs::is_other(path, error))
-        return;
-    if (path.has_parent_path() && !fs::is_directory(path.parent_path(), error))
-        throw Error("cannot write " + file + ": its folder does not exist");
-    const fs::path draft = fs::weakly_canonical(path, error) +=
-        ".part" + std::to_string(std::random_device()());
-    if (!std::ofstream(draft))
-        throw Error("cannot write " + file + ": no file can be made in its folder");
-    fs::remove(draft, error);
 }
 
 void TargetOptions::addTo(std::vector<Option>& options) {
@@ -142,7 +123,11 @@ void OutputOptions::writeReport(const Report& report, const Request& request, Te
     checkReportFormat();
     const ReportFormat format = reportFormat();
     const auto rendered = [&](const Report& shown) {
-        return format == ReportFormat::Text ? asText(shown, style()) : render(shown, format, style());
+        if (format == ReportFormat::Text)
+            return asText(shown, style());
+        // A child draws it, in a temp folder that an interrupt must not leave behind.
+        return render(shown, format, style(),
+                      format == ReportFormat::Png ? stopOnInterrupt() : std::stop_token());
     };
     // Text and JSON are for this machine's user and programs, who need the real paths.
     const bool forSharing = format != ReportFormat::Text && format != ReportFormat::Json;

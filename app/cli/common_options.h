@@ -65,9 +65,6 @@ private:
     std::string file_;
 };
 
-/// Before a run whose results would be lost. An empty name stands for standard output. Throws Error.
-void requireWritable(const std::string& file);
-
 /// Each value is a folder or a whole list of them. None when there are no values.
 std::optional<std::vector<std::string>> foldersIn(const std::vector<std::string>& values);
 

@@ -16,7 +16,7 @@ ExitStatus show(const Arguments& arguments) {
     const bool json = arguments.output.wantsJson();
     const FileDetails details = readDetails(arguments.file, stopOnInterrupt());
     arguments.output.write(json ? renderJson(details) : renderText(details, arguments.output.style()),
-                           {arguments.file, arguments.file.substr(0, arguments.file.find("!/"))});
+                           {arguments.file});
     return details.damaged ? Fails : Succeeds;
 }
 

@@ -1,8 +1,7 @@
 #include "bench/run_json.h"
 
 #include "model/text.h"
-#include "system/disk.h"
-#include "system/paths.h"
+#include "system/disk_watch.h"
 
 #include <nlohmann/json.hpp>
 
@@ -175,23 +174,19 @@ std::string renderJson(const Run& run) {
 }
 
 Run openRun(const std::string& path) {
-    try {
-        const OpenedFile file = openFile(absolutePath(path));
-        if (file.kind != FileKind::File)
-            throw std::invalid_argument(file.error.empty() ? "it is no file" : file.error);
-        if (file.mapping.size > largestFile)
-            throw std::invalid_argument("it is too large for benchmark results");
-        const std::string_view bytes(reinterpret_cast<const char*>(file.mapping.data.get()),
-                                     file.mapping.size);
-        return readRun(json::parse(decodeText(bytes)));
-    } catch (const json::exception& error) {
-        // Without the library's own number for it.
-        const std::string reason = error.what();
-        throw Error("cannot open " + path +
-                    ": its JSON is damaged: " + reason.substr(reason.find(' ') + 1, 200));
-    } catch (const std::exception& error) {
-        throw Error("cannot open " + path + ": " + error.what());
-    }
+    return parseNamedFile(path, "cannot open " + path, [](std::string_view bytes) {
+        if (bytes.size() > largestFile)
+            throw Error("it is too large for benchmark results");
+        try {
+            return readRun(json::parse(decodeText(bytes)));
+        } catch (const json::exception& error) {
+            // Without the library's own number for it.
+            const std::string reason = error.what();
+            throw Error("its JSON is damaged: " + reason.substr(reason.find(' ') + 1, 200));
+        } catch (const std::logic_error& error) {
+            throw Error(error.what());
+        }
+    });
 }
 
 } // namespace loadlens::bench

@@ -1,8 +1,9 @@
 #include "bench/run_json.h"
 
+#include "model/paths.h"
 #include "model/text.h"
 #include "system/child.h"
-#include "system/paths.h"
+#include "system/disk.h"
 
 #include <fmt/chrono.h>
 #include <nlohmann/json.hpp>

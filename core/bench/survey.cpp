@@ -1,9 +1,9 @@
 #include <loadlens/bench.h>
 
 #include "gpu/machine.h"
+#include "model/paths.h"
 #include "model/text.h"
 #include "system/disk.h"
-#include "system/paths.h"
 
 namespace loadlens::bench {
 namespace {

@@ -82,6 +82,8 @@ public:
 
     /// Whether glibc would bind the reference to this file.
     bool defines(const ElfQuery& query) const;
+    /// Takes out those that it defines. Faster than asking for each.
+    void eraseDefined(std::vector<const ElfQuery*>& queries) const;
 
     /// The bytes from an exported variable on; empty when there is none.
     Bytes variable(std::string_view name) const;
@@ -107,6 +109,9 @@ private:
         std::uint32_t firstSymbol = 0;
         std::uint32_t bloomMask = 0;
         std::uint32_t bloomShift = 0;
+
+        bool mayHold(std::uint32_t hash, bool wide) const;
+        std::uint32_t firstOfChain(std::uint32_t hash) const;
     };
 
     void checkSegments() const;

@@ -159,18 +159,24 @@ bool ElfFile::exportsPrefix(std::string_view prefix) const {
     return false;
 }
 
+inline bool ElfFile::GnuHash::mayHold(std::uint32_t hash, bool wide) const {
+    const unsigned shift = wide ? 6 : 5;
+    const unsigned mask = (1U << shift) - 1;
+    const std::uint64_t word = bloom.word(std::uint64_t{(hash >> shift) & bloomMask} << (shift - 3), wide);
+    return ((word >> (hash & mask)) & (word >> ((hash >> bloomShift) & mask)) & 1U) != 0;
+}
+
+inline std::uint32_t ElfFile::GnuHash::firstOfChain(std::uint32_t hash) const {
+    return buckets.u32(std::uint64_t{hash % bucketCount} * 4);
+}
+
 template <typename Visit>
 bool ElfFile::anyInChain(const ElfQuery& query, Visit visit) const {
     if (gnuHash_.bucketCount != 0) {
         const std::uint32_t hash = query.gnuHash;
-        const unsigned shift = header_.wide ? 6 : 5;
-        const unsigned mask = (1U << shift) - 1;
-        const std::uint64_t word = gnuHash_.bloom.word(
-            std::uint64_t{(hash >> shift) & gnuHash_.bloomMask} << (shift - 3), header_.wide);
-        if (((word >> (hash & mask)) & (word >> ((hash >> gnuHash_.bloomShift) & mask)) & 1U) == 0)
+        if (!gnuHash_.mayHold(hash, header_.wide))
             return false;
-        for (auto index = gnuHash_.buckets.u32(std::uint64_t{hash % gnuHash_.bucketCount} * 4); index != 0;
-             ++index) {
+        for (auto index = gnuHash_.firstOfChain(hash); index != 0; ++index) {
             const std::uint64_t offset = std::uint64_t{index - gnuHash_.firstSymbol} * 4;
             const std::uint32_t chained = gnuHash_.chains.u32(offset);
             if ((chained ^ hash) >> 1U == 0 && visit(index))
@@ -218,6 +224,45 @@ bool ElfFile::defines(const ElfQuery& query) const {
         return slot <= 2;
     });
     return exact || visibleVersions == 1;
+}
+
+void ElfFile::eraseDefined(std::vector<const ElfQuery*>& queries) const {
+    if (gnuHash_.bucketCount == 0) {
+        std::erase_if(queries, [&](const ElfQuery* query) { return defines(*query); });
+        return;
+    }
+    struct Candidate {
+        const ElfQuery** query = nullptr;
+        std::uint32_t symbol = 0;
+        std::uint32_t fetched = 0;
+    };
+    std::vector<Candidate> candidates;
+    for (const ElfQuery*& query : queries)
+        if (gnuHash_.mayHold(query->gnuHash, header_.wide))
+            candidates.push_back({&query});
+    // A lookup is five cache misses in a row. Taken a step at a time for many, the misses overlap.
+    constexpr std::size_t batchSize = 64;
+    for (std::size_t first = 0; first < candidates.size(); first += batchSize) {
+        const auto batch =
+            std::span(candidates).subspan(first, std::min(batchSize, candidates.size() - first));
+        for (Candidate& each : batch)
+            each.symbol = gnuHash_.firstOfChain((*each.query)->gnuHash);
+        for (Candidate& each : batch)
+            each.fetched = gnuHash_.chains.u32(std::uint64_t{each.symbol - gnuHash_.firstSymbol} * 4);
+        for (Candidate& each : batch)
+            if (!anyInChain(**each.query, [&](std::uint32_t index) { return (each.symbol = index) != 0; }))
+                each.symbol = 0;
+        for (Candidate& each : batch)
+            each.fetched = entryOf(each.symbol).u32(0);
+        for (Candidate& each : batch)
+            each.fetched = strings_.u8(each.fetched) +
+                           strings_.u8(each.fetched + (*each.query)->name.size()) +
+                           versionIndexes_.u16(std::uint64_t{each.symbol} * 2);
+        for (const Candidate& each : batch)
+            if (each.symbol != 0 && defines(**each.query))
+                *each.query = nullptr;
+    }
+    std::erase(queries, nullptr);
 }
 
 Bytes ElfFile::variable(std::string_view name) const {

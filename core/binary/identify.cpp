@@ -3,8 +3,8 @@
 #include "binary/elf_header.h"
 #include "binary/macho_file.h"
 #include "binary/pe_file.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 

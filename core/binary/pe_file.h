@@ -1,6 +1,6 @@
 #pragma once
 
-#include "binary/bytes.h"
+#include "model/bytes.h"
 
 #include <loadlens/platform.h>
 

@@ -3,8 +3,8 @@
 #include "checks/contest.h"
 #include "checks/copies.h"
 #include "knowledge/tables.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 
@@ -83,14 +83,48 @@ std::string labelOf(std::string_view symbol, std::string_view underscore) {
     return readable == plain ? std::string(symbol) : fmt::format("{}  [{}]", readable, symbol);
 }
 
-/// `exports` are those among which a symbol may have been meant.
+/// Searches each file once for each symbol, since plug-ins by the hundred may lack the same ones.
+class NearSymbols {
+public:
+    explicit NearSymbols(Cpu cpu) : cpu_(cpu) {}
+
+    /// The export of each file that comes nearest.
+    std::vector<std::string> in(const std::vector<const Binary*>& files, std::string_view wanted) {
+        std::vector<std::string> names;
+        for (const Binary* file : files) {
+            const auto [known, fresh] = nearest_.try_emplace({file, std::string(wanted)});
+            if (fresh)
+                known->second = nearestSymbol(wanted, exportsOf(*file)).value_or(NearSymbol{}).name;
+            if (!known->second.empty())
+                names.emplace_back(known->second);
+        }
+        return names;
+    }
+
+private:
+    const std::vector<std::string>& exportsOf(const Binary& file) {
+        const auto [known, fresh] = exports_.try_emplace(&file);
+        if (fresh)
+            known->second = file.exportedNames(cpu_);
+        return known->second;
+    }
+
+    Cpu cpu_;
+    std::map<const Binary*, std::vector<std::string>> exports_;
+    std::map<std::pair<const Binary*, std::string>, std::string_view> nearest_;
+};
+
+/// A symbol may have been meant to be one of the exports of `providers`.
 void addSymbols(const Target& target, const std::vector<std::string>& symbols,
-                const std::vector<std::string>& exports, bool failsAtLoad, Finding& finding) {
+                const std::vector<const Binary*>& providers, NearSymbols& nearSymbols, bool failsAtLoad,
+                Finding& finding) {
     constexpr std::size_t mostShown = 3;
     const std::string_view underscore = target.platform.os == Os::MacOs ? "_" : "";
     for (std::size_t i = 0; i < std::min(symbols.size(), mostShown); ++i) {
         finding.evidence.push_back("lacks  " + labelOf(symbols[i], underscore));
-        if (const auto nearest = nearestSymbol(withoutPrefix(symbols[i], underscore), exports)) {
+        const auto wanted = withoutPrefix(symbols[i], underscore);
+        const auto candidates = nearSymbols.in(providers, wanted);
+        if (const auto nearest = nearestSymbol(wanted, candidates)) {
             finding.evidence.push_back("has    " +
                                        labelOf(fmt::format("{}{}", underscore, nearest->name), underscore));
             appendUnique(finding.evidence, std::string(nearest->meaning));
@@ -115,7 +149,8 @@ Fix fixForProvider(const Analysis& analysis, const Blame& blame, const Lack& lac
                         blame.node.name, importers)};
 }
 
-Finding judgeProvider(const Analysis& analysis, const Blame& blame, Copies& copies) {
+Finding judgeProvider(const Analysis& analysis, const Blame& blame, Copies& copies,
+                      NearSymbols& nearSymbols) {
     const Lack lack = lackOf(analysis.graph, blame);
     const std::string importers = importersOf(analysis.graph, blame);
     const bool byOrdinal = !lack.symbols.empty() && lack.symbols.front().starts_with('#');
@@ -127,9 +162,8 @@ Finding judgeProvider(const Analysis& analysis, const Blame& blame, Copies& copi
     finding.message = fmt::format("{} lacks {}, needed by {}", blame.node.name, what, importers);
     if (lack.versions.empty()) {
         addSymbols(analysis.target, lack.symbols,
-                   blame.node.file != nullptr ? blame.node.file->exportedNames(analysis.target.platform.cpu)
-                                              : std::vector<std::string>(),
-                   lack.failsAtLoad, finding);
+                   blame.node.file != nullptr ? std::vector{blame.node.file} : std::vector<const Binary*>(),
+                   nearSymbols, lack.failsAtLoad, finding);
     } else {
         const std::string newest = newestLike(lack.versions.front(), blame.node, analysis.target);
         finding.evidence.push_back(
@@ -170,7 +204,8 @@ Finding judgeProvider(const Analysis& analysis, const Blame& blame, Copies& copi
     return finding;
 }
 
-Finding judgeImporter(const Analysis& analysis, ModuleId id) {
+Finding judgeImporter(const Analysis& analysis, ModuleId id, std::vector<const Binary*> providers,
+                      NearSymbols& nearSymbols) {
     const Node& node = analysis.graph.nodes[id];
     const bool unknownHost = node.job->host->info.kind == HostKind::Generic;
     Finding finding{FindingCode::MissingSymbol, severityOf(node.stake),
@@ -181,12 +216,10 @@ Finding judgeImporter(const Analysis& analysis, ModuleId id) {
     const bool plugIn = unknownHost && std::ranges::any_of(node.missingSymbols, [](const auto& name) {
                             return isListed(name, "plug-in-symbols");
                         });
-    std::vector<std::string> exports;
-    for (const Link& link : analysis.graph.links)
-        if (const Binary* file = analysis.graph.nodes[link.to].file;
-            link.from == id && file != nullptr && !plugIn)
-            std::ranges::copy(file->exportedNames(analysis.target.platform.cpu), std::back_inserter(exports));
-    addSymbols(analysis.target, node.missingSymbols, exports, node.failsAtLoad || plugIn, finding);
+    if (plugIn)
+        providers.clear();
+    addSymbols(analysis.target, node.missingSymbols, providers, nearSymbols, node.failsAtLoad || plugIn,
+               finding);
     if (plugIn) {
         finding.severity = std::max(finding.severity, Severity::Warning);
         finding.certainty = Certainty::Possible;
@@ -213,11 +246,18 @@ void checkBindings(const Analysis& analysis, Copies& copies, Findings& findings)
             link.stake == Stake::Delayed && analysis.graph.nodes[link.to].status == ModuleStatus::System;
         return lacks && !probed && !hasOldVcRuntime(analysis, link);
     };
-    for (const Blame& blame : blameLinks(analysis.graph, lacksSomething))
-        findings.push_back(judgeProvider(analysis, blame, copies));
-    for (ModuleId id = 0; id < analysis.graph.nodes.size(); ++id)
-        if (!analysis.graph.nodes[id].missingSymbols.empty())
-            findings.push_back(judgeImporter(analysis, id));
+    const Graph& graph = analysis.graph;
+    NearSymbols nearSymbols(analysis.target.platform.cpu);
+    for (const Blame& blame : blameLinks(graph, lacksSomething))
+        findings.push_back(judgeProvider(analysis, blame, copies, nearSymbols));
+    std::map<ModuleId, std::vector<const Binary*>> providersOf;
+    for (const Link& link : graph.links)
+        if (link.from != none && !graph.nodes[link.from].missingSymbols.empty() &&
+            graph.nodes[link.to].file != nullptr)
+            providersOf[link.from].push_back(graph.nodes[link.to].file);
+    for (ModuleId id = 0; id < graph.nodes.size(); ++id)
+        if (!graph.nodes[id].missingSymbols.empty())
+            findings.push_back(judgeImporter(analysis, id, std::move(providersOf[id]), nearSymbols));
 }
 
 } // namespace loadlens

@@ -1,7 +1,6 @@
 #include "checks/blame.h"
 
 #include "model/text.h"
-#include "system/paths.h"
 
 namespace loadlens {
 
@@ -64,7 +63,8 @@ std::string importersOf(const Graph& graph, const Blame& blame) {
     std::vector<std::string> names;
     for (const EdgeId id : blame.links)
         if (graph.links[id].from != none)
-            appendUnique(names, graph.nodes[graph.links[id].from].name);
+            names.push_back(graph.nodes[graph.links[id].from].name);
+    removeRepeats(names);
     return listOf(names, 3);
 }
 
@@ -72,10 +72,6 @@ bool mayComeWithJdk(const Blame& blame) {
     const HostProgram& host = *blame.link.job->host;
     return host.info.kind == HostKind::Java && host.file == nullptr &&
            isOneOf(blame.node.name, "vcruntime140.dll vcruntime140_1.dll msvcp140.dll");
-}
-
-bool isInArchive(std::string_view path) {
-    return contains(path, archiveSeparator) || path.ends_with('!');
 }
 
 bool isLoadByName(const Link& link) {

@@ -43,8 +43,6 @@ bool mayComeWithJdk(const Blame& blame);
 constexpr std::string_view unknownJdkNote =
     "Most JDKs bring a copy that comes first; choose yours as the host to be sure.";
 
-bool isInArchive(std::string_view path);
-
 /// System.loadLibrary's own search.
 bool isLoadByName(const Link& link);
 

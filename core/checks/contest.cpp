@@ -4,8 +4,8 @@
 #include "checks/commands.h"
 #include "checks/unreachable.h"
 #include "knowledge/suppliers.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 
@@ -16,9 +16,9 @@ namespace {
 bool winsByAccident(const Analysis& analysis, const Link& link, const Rival& loser) {
     const std::string& winner = analysis.graph.nodes[link.to].path;
     const auto home = folderOf(analysis.graph.nodes[link.from].path);
-    if (isInArchive(winner) || folderOf(winner) == home)
+    if (analysis.files.isMounted(winner) || folderOf(winner) == home)
         return false;
-    if (isInArchive(loser.path) || folderOf(loser.path) == home)
+    if (analysis.files.isMounted(loser.path) || folderOf(loser.path) == home)
         return true;
     using enum SearchRule;
     return holds(std::array{SystemFolder, WindowsFolder, CurrentFolder, Path, JavaLibraryPath}, link.rule);

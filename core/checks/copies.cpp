@@ -2,8 +2,8 @@
 
 #include "checks/blame.h"
 #include "gpu/cuda_libraries.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 namespace loadlens {
 namespace {
@@ -72,6 +72,10 @@ void Copies::addFolder(const std::string& folder, int depth) {
     const bool ofSystem = target.isWindows()
                               ? !target.isClean() && startsWithIgnoringCase(folder, target.windows.folder)
                               : holds(target.glibc.systemFolders, folder);
+    // These hold thousands of files, and /lib is often /usr/lib.
+    if (ofSystem && !target.isWindows() &&
+        !systemFoldersListed_.insert(analysis_.files.realPath(folder)).second)
+        return;
     for (const auto& entry : analysis_.files.list(folder))
         if (entry.folder && depth > 0 && !ofSystem && !entry.name.starts_with('.') &&
             ++subfoldersListed_ <= mostSubfolders)
@@ -85,8 +89,8 @@ void Copies::addSurroundings(const Link& link) {
     if (link.from == none)
         return;
     for (const ModuleId id : {link.from, graph.chainTo(link.from).front()})
-        if (const Node& node = graph.nodes[id];
-            node.file != nullptr && node.status != ModuleStatus::System && !isInArchive(node.path)) {
+        if (const Node& node = graph.nodes[id]; node.file != nullptr && node.status != ModuleStatus::System &&
+                                                !analysis_.files.isMounted(node.path)) {
             const std::string folder(folderOf(node.path));
             addFolder(folder);
             for (const auto* near : {"lib", "lib64", "libs", "bin", "deps", "../lib", "../lib64", "../bin"})
@@ -110,8 +114,9 @@ void Copies::addMachine(const Job& job) {
                   analysis_.request.libraryPath && folder != job.host->bootFolder ? depthBelowPath : 0);
     if (analysis_.request.libraryPath)
         for (const auto& folder : *analysis_.request.libraryPath)
-            addFolder(target.userFolder(folder), depthBelowPath);
-    if (target.isWindows() && !isInArchive(job.host->path))
+            if (!folder.empty())
+                addFolder(target.userFolder(folder), depthBelowPath);
+    if (target.isWindows() && !analysis_.files.isMounted(job.host->path))
         addFolder(std::string(folderOf(job.host->path)));
     for (const auto& site : job.host->sitePackages)
         for (const auto& folder : gpuFoldersOfPackages(site, analysis_.files))
@@ -153,7 +158,7 @@ Copies::Found Copies::find(const Link& link) {
         const bool sameName = target.keyOf(name) == target.keyOf(wanted);
         const bool otherSpelling = !sameName && (otherOs || otherPrefix || equalsIgnoringCase(name, wanted));
         // Another platform's part of an archive is not worth unpacking.
-        if (isInArchive(path) && folderOf(path) != home &&
+        if (analysis_.files.isMounted(path) && folderOf(path) != home &&
             std::ranges::find(analysis_.selection.libraries, path, &Library::path) ==
                 analysis_.selection.libraries.end())
             continue;

@@ -36,6 +36,7 @@ private:
 
     const Analysis& analysis_;
     std::unordered_map<std::string, int> depthListed_;
+    std::set<std::string> systemFoldersListed_;
     std::set<const Job*> jobsSeen_;
     std::size_t subfoldersListed_ = 0;
     std::unordered_map<std::string, std::vector<std::string>> pathsOfStem_;

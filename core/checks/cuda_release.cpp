@@ -5,8 +5,8 @@
 #include "knowledge/gpu_tables.h"
 #include "knowledge/suppliers.h"
 #include "knowledge/tables.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 
@@ -15,11 +15,6 @@ namespace {
 
 /// Up to 10.2 each release has libraries of its own name, and no newer release runs on its driver.
 constexpr int firstWithMinorCompatibility = 11;
-
-/// "12.3" of "12.3.101".
-std::string majorAndMinor(const std::string& version) {
-    return version.substr(0, version.find('.', version.find('.') + 1));
-}
 
 /// What an imported name proves; empty when nothing.
 std::string cudaOfName(std::string_view name) {
@@ -93,14 +88,15 @@ private:
         for (const Node& node : graph_.nodes)
             if (node.file != nullptr && isCudartName(node.name))
                 appendUnique(found, cudartVersion(*node.file, node.path, files_));
-        const auto isLacking = [](const Finding& finding) {
-            return finding.code == FindingCode::MissingLibrary && isOfToolkit(finding.subject);
+        const auto isLacking = [&](const Finding& finding) {
+            return finding.code == FindingCode::MissingLibrary && isOfToolkit(finding.subject) &&
+                   graph_.links[finding.edges.front()].kind != EdgeKind::RunTime;
         };
         std::size_t lacking = 0;
         std::vector<std::string> others;
         Copies copies(gpu_.analysis);
         for (const Finding& finding : gpu_.findings)
-            if (isLacking(finding) && graph_.links[finding.edges.front()].kind != EdgeKind::RunTime) {
+            if (isLacking(finding)) {
                 ++lacking;
                 for (const auto& copy : copies.find(graph_.links[finding.edges.front()]).otherVersions)
                     if (const auto other = cudaOfName(fileNameOf(copy.path));
@@ -108,7 +104,7 @@ private:
                         appendUnique(others, other);
             }
         for (Finding& finding : gpu_.findings)
-            if (isLacking(finding) && graph_.links[finding.edges.front()].kind != EdgeKind::RunTime)
+            if (isLacking(finding))
                 regroup(finding, others);
         if (lacking != 0)
             found = {found.empty() ? (others.empty() ? "none" : "only " + listOf(others))

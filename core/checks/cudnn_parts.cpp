@@ -3,8 +3,8 @@
 #include "checks/commands.h"
 #include "checks/copies.h"
 #include "gpu/cuda_libraries.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 

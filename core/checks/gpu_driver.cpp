@@ -4,11 +4,12 @@
 #include "checks/contest.h"
 #include "gpu/cuda_libraries.h"
 #include "gpu/machine.h"
-#include "gpu/run_time_needs.h"
+#include "host/run_time_needs.h"
 #include "knowledge/gpu_tables.h"
 #include "knowledge/tables.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
+#include "system/disk.h"
 
 #include <fmt/format.h>
 
@@ -40,8 +41,7 @@ public:
         const auto isMissing = [](const Blame& blame) { return blame.node.status == ModuleStatus::Missing; };
         if (target_.givenGpu)
             gpu_.machine = *target_.givenGpu;
-        else if (target_.kind == Target::Kind::ThisMachine &&
-                 !std::ranges::all_of(gpu_.driverLinks, isMissing))
+        else if (target_.machine == MachineKind::This && !std::ranges::all_of(gpu_.driverLinks, isMissing))
             gpu_.machine = ask();
         kernelModule_ = target_.givenGpu ? "" : kernelModuleVersion(target_);
         bool explained = false;

@@ -1,9 +1,9 @@
 #include "checks/blame.h"
 #include "checks/commands.h"
 #include "checks/unreachable.h"
+#include "model/paths.h"
 #include "model/text.h"
 #include "system/machine.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 
@@ -62,7 +62,7 @@ void checkLibraryPath(const Analysis& analysis, Copies& copies, Findings& findin
 }
 
 void checkCodePage(const Analysis& analysis, Findings& findings) {
-    if (analysis.target.kind != Target::Kind::ThisMachine)
+    if (analysis.target.machine != MachineKind::This)
         return;
     const auto pathOf = [&](const Link& link) {
         const std::string& path = analysis.graph.nodes[link.to].path;

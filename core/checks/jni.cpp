@@ -2,11 +2,12 @@
 #include "binary/symbol_names.h"
 #include "checks/blame.h"
 #include "knowledge/tables.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 
+#include <array>
 #include <unordered_set>
 
 namespace loadlens {
@@ -48,6 +49,13 @@ struct Export : JniExport {
     const Binary* library = nullptr;
 };
 
+/// What an export shares with a method for which it may have been meant.
+std::array<std::string, 3> likenessesOf(std::string_view className, std::string_view method,
+                                        std::string_view shortName) {
+    return {replaced(shortName, "_1", "_"), fmt::format("{} {}", fileNameOf(className), method),
+            fmt::format("{}/ {}", folderOf(className), method)};
+}
+
 /// A class that has native methods without an export.
 struct Unbound {
     const Archive* archive = nullptr;
@@ -65,6 +73,8 @@ public:
         if (!readLibraries())
             return;
         readClasses();
+        if (!unbound_.empty())
+            indexExports();
         for (const Unbound& unbound : unbound_)
             if (auto finding = judge(unbound))
                 findings.push_back(std::move(*finding));
@@ -73,8 +83,13 @@ public:
 private:
     /// False when a library's exports are unknown, so that no miss would prove anything.
     bool readLibraries() {
+        std::unordered_set<const Binary*> seen;
+        const auto add = [&](const Binary* file) {
+            if (seen.insert(file).second)
+                libraries_.push_back(file);
+        };
         for (const Library* library : analysis_.selection.libraries)
-            appendUnique(libraries_, analysis_.files.open(library->path).binary);
+            add(analysis_.files.open(library->path).binary);
         for (const Link& link : analysis_.graph.links) {
             const Node& node = analysis_.graph.nodes[link.to];
             const std::string& home = link.job->host->home;
@@ -82,7 +97,7 @@ private:
                 return false;
             if (node.file != nullptr && node.status == ModuleStatus::Found &&
                 link.rule != SearchRule::AlreadyLoaded && (home.empty() || !isWithin(node.path, home)))
-                appendUnique(libraries_, node.file);
+                add(node.file);
         }
         for (const Binary* library : libraries_) {
             const MachOFile* slice = library->sliceFor(analysis_.target.platform.cpu);
@@ -161,16 +176,26 @@ private:
         return {};
     }
 
+    void indexExports() {
+        for (const Export& meant : exports_) {
+            firstOfClass_.emplace(meant.className, &meant);
+            for (auto& likeness : likenessesOf(meant.className, meant.method, meant.shortName))
+                alike_[std::move(likeness)].push_back(&meant);
+        }
+    }
+
     const Export* addNearMiss(const Unbound& unbound, Finding& finding) const {
         constexpr std::size_t mostTried = 8;
-        for (std::size_t i = 0; i < std::min(unbound.methods.size(), mostTried); ++i)
-            for (const Export& meant : exports_) {
-                const auto& [method, wanted] = unbound.methods[i];
-                if (auto meaning = differenceOf(meant, unbound, method, wanted); !meaning.empty()) {
-                    finding.evidence = {"wants  " + wanted, fmt::format("has    {}", meant.symbol), meaning};
-                    return &meant;
-                }
-            }
+        for (std::size_t i = 0; i < std::min(unbound.methods.size(), mostTried); ++i) {
+            const auto& [method, wanted] = unbound.methods[i];
+            for (const std::string& likeness : likenessesOf(unbound.name, method, wanted))
+                if (const auto alike = alike_.find(likeness); alike != alike_.end())
+                    for (const Export* meant : alike->second)
+                        if (auto meaning = differenceOf(*meant, unbound, method, wanted); !meaning.empty()) {
+                            finding.evidence = {"wants  " + wanted, "has    " + meant->symbol, meaning};
+                            return meant;
+                        }
+        }
         finding.evidence = {"wants  " + unbound.methods.front().second};
         return nullptr;
     }
@@ -205,10 +230,10 @@ private:
                         noneBound && present_.size() < manyClasses ? Severity::Error : Severity::Warning,
                         Certainty::Likely};
         const Export* nearMiss = addNearMiss(unbound, finding);
-        const auto sibling = std::ranges::find(exports_, unbound.name, &Export::className);
-        const Binary* library = nearMiss != nullptr         ? nearMiss->library
-                                : sibling != exports_.end() ? sibling->library
-                                                            : libraryShippedFor(unbound);
+        const auto sibling = firstOfClass_.find(unbound.name);
+        const Binary* library = nearMiss != nullptr              ? nearMiss->library
+                                : sibling != firstOfClass_.end() ? sibling->second->library
+                                                                 : libraryShippedFor(unbound);
         if (library == nullptr)
             return std::nullopt;
         finding.subject = library->name();
@@ -218,9 +243,10 @@ private:
                                   : countOf(unbound.methods.size(), "native method", "native methods"),
                         dotted(unbound.name));
         finding.cause = finding.subject + " lacks native methods of several classes";
-        std::vector<std::string> methods;
-        for (const auto& method : unbound.methods)
-            appendUnique(methods, method.first);
+        std::vector<std::string> methods(unbound.methods.size());
+        std::ranges::transform(unbound.methods, methods.begin(),
+                               [](const auto& method) { return method.first; });
+        removeRepeats(methods);
         finding.evidence.insert(finding.evidence.begin(),
                                 fmt::format("{} has no export for {}.{}", finding.subject,
                                             dotted(unbound.name), listOf(methods, 3)));
@@ -256,6 +282,8 @@ private:
     const Binary* registrar_ = nullptr;
     std::vector<Export> exports_;
     std::unordered_set<std::string_view> symbols_;
+    std::unordered_map<std::string_view, const Export*> firstOfClass_;
+    std::unordered_map<std::string, std::vector<const Export*>> alike_;
     /// The classes that an export names and the inputs hold.
     std::unordered_set<std::string_view> present_;
     std::vector<Unbound> unbound_;

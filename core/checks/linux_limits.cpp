@@ -1,8 +1,8 @@
 #include "checks/blame.h"
 #include "checks/commands.h"
+#include "model/paths.h"
 #include "model/text.h"
 #include "system/machine.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 
@@ -25,41 +25,41 @@ std::string textOfFile(const std::string& path) {
 /// The target's mount points, by its own paths.
 class Mounts {
 public:
-    explicit Mounts(const Target& target) : table_(textOfFile(target.root + "/proc/mounts")) {
-        if (table_.empty() && target.kind == Target::Kind::Root)
-            table_ = textOfFile(target.root + "/etc/fstab");
+    explicit Mounts(const Target& target) {
+        std::string table = textOfFile(target.root + "/proc/mounts");
+        if (table.empty() && target.machine == MachineKind::Root)
+            table = textOfFile(target.root + "/etc/fstab");
+        for (const auto line : split(table, "\n")) {
+            auto fields = split(line, " \t\r");
+            std::erase(fields, "");
+            if (fields.size() >= 4 && !fields[0].starts_with('#'))
+                points_.emplace_back(replaced(fields[1], "\\040", " "),
+                                     holds(split(fields[3], ","), "noexec"));
+        }
     }
 
     /// The mount point that holds the path; empty unless it forbids execution.
     std::string noexecPointOf(std::string_view path) const {
-        if (!contains(table_, "noexec"))
-            return {};
-        std::string holder;
+        std::string_view holder;
         bool forbids = false;
-        for (const auto line : split(table_, "\n")) {
-            auto fields = split(line, " \t\r");
-            std::erase(fields, "");
-            if (fields.size() < 4 || fields[0].starts_with('#'))
-                continue;
-            const std::string point = replaced(fields[1], "\\040", " ");
+        for (const auto& [point, noexec] : points_)
             // A later mount hides what was mounted at or below its point.
             if (point == "/" ? holder.size() <= 1 : isWithin(path, point)) {
                 holder = point;
-                forbids = holds(split(fields[3], ","), "noexec");
+                forbids = noexec;
             }
-        }
-        return forbids ? holder : "";
+        return std::string(forbids ? holder : "");
     }
 
 private:
-    std::string table_;
+    std::vector<std::pair<std::string, bool>> points_;
 };
 
 /// The JVM ignores TMPDIR, but takes options from these variables; the last one counts.
 std::string javaTempFolder(const Target& target) {
     constexpr std::string_view option = "-Djava.io.tmpdir=";
     std::string folder = "/tmp";
-    if (target.kind != Target::Kind::ThisMachine)
+    if (target.machine != MachineKind::This)
         return folder;
     for (const char* variable : {"JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"}) {
         const std::string options = environmentValue(variable);
@@ -82,17 +82,24 @@ void checkNoexecMounts(const Analysis& analysis, Findings& findings) {
     const Target& target = analysis.target;
     if (target.isClean())
         return;
-    const Mounts mounts(target);
+    // Read at the first need: a check of system libraries has none.
+    std::optional<Mounts> mounts;
+    const auto pointOfPath = [&](const std::string& path) {
+        return (mounts ? *mounts : mounts.emplace(target)).noexecPointOf(path);
+    };
+    std::map<ModuleId, std::string> pointOfNode;
     const auto pointOf = [&](const Link& link) -> std::string {
         const Node& node = analysis.graph.nodes[link.to];
         if (node.file == nullptr || node.status != ModuleStatus::Found || link.refusal)
             return {};
-        if (isInArchive(node.path))
-            return isUnpackedToTemp(link) ? mounts.noexecPointOf(javaTempFolder(target)) : "";
-        if (target.root.empty())
-            return mounts.noexecPointOf(analysis.files.realPath(node.path));
-        return isWithin(node.path, target.root) ? mounts.noexecPointOf(node.path.substr(target.root.size()))
-                                                : "";
+        if (analysis.files.isMounted(node.path))
+            return isUnpackedToTemp(link) ? pointOfPath(javaTempFolder(target)) : "";
+        const auto [known, fresh] = pointOfNode.try_emplace(link.to);
+        if (fresh && target.root.empty())
+            known->second = pointOfPath(analysis.files.realPath(node.path));
+        else if (fresh && isWithin(node.path, target.root))
+            known->second = pointOfPath(node.path.substr(target.root.size()));
+        return known->second;
     };
     for (const Blame& blame :
          blameLinks(analysis.graph, [&](const Link& link) { return !pointOf(link).empty(); })) {
@@ -121,7 +128,7 @@ void checkStaticTls(const Analysis& analysis, Findings& findings) {
     // Of glibc's surplus of 1664 bytes, other libraries may have taken 512 as an optimisation.
     constexpr std::uint64_t surelyFree = 1664 - 512;
     const std::string preloaded =
-        analysis.target.kind == Target::Kind::ThisMachine ? environmentValue("LD_PRELOAD") : "";
+        analysis.target.machine == MachineKind::This ? environmentValue("LD_PRELOAD") : "";
     const auto bytesOf = [&](const Link& link) -> std::uint64_t {
         const Node& node = analysis.graph.nodes[link.to];
         const bool loadedLater = (!link.job->judgesHost || link.openedByCode) && !link.refusal &&

@@ -5,8 +5,8 @@
 #include "checks/unreachable.h"
 #include "knowledge/suppliers.h"
 #include "knowledge/tables.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 

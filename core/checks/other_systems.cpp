@@ -1,9 +1,9 @@
 #include "checks/other_systems.h"
 
 #include "checks/commands.h"
+#include "model/paths.h"
 #include "model/text.h"
 #include "system/digest.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 

@@ -2,8 +2,9 @@
 #include "checks/blame.h"
 #include "checks/copies.h"
 #include "knowledge/tables.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
+#include "system/disk.h"
 
 #include <fmt/format.h>
 
@@ -185,7 +186,7 @@ void checkPlatformCoverage(const Analysis& analysis, Findings& findings) {
                               : stemsJudged.contains(stemOfLibrary(fileNameOf(library->path)));
     };
     const auto runsHere = [&](const Library* library) {
-        return analysis.target.kind != Target::Kind::Clean && library->archive == nullptr &&
+        return analysis.target.machine != MachineKind::Clean && library->archive == nullptr &&
                analysis.files.open(library->path).binary->isProgram();
     };
     for (const Package& package : packagesOf(analysis)) {

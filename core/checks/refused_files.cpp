@@ -2,8 +2,8 @@
 #include "checks/damage.h"
 #include "checks/other_systems.h"
 #include "checks/unreachable.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 

@@ -2,8 +2,8 @@
 
 #include "checks/blame.h"
 #include "checks/commands.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
 #include "checks/blame.h"
 #include "checks/contest.h"
 #include "knowledge/suppliers.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 

@@ -1,10 +1,10 @@
 #include "details/cures.h"
 
-#include "checks/blame.h"
 #include "checks/copies.h"
+#include "model/paths.h"
 #include "model/text.h"
+#include "system/disk.h"
 #include "system/drafts.h"
-#include "system/paths.h"
 
 #include <map>
 

@@ -2,14 +2,14 @@
 
 #include "details/lief_child.h"
 #include "gpu/cuda_libraries.h"
+#include "model/paths.h"
 #include "model/text.h"
 #include "package/inputs.h"
 #include "system/child_folder.h"
 #include "system/digest.h"
 #include "system/disk_watch.h"
-#include "system/paths.h"
 
-#include <loadlens/share.h>
+#include <loadlens/input_kind.h>
 
 #include <fmt/format.h>
 
@@ -17,15 +17,6 @@ namespace loadlens {
 namespace {
 
 constexpr std::size_t longestText = std::size_t{64} << 10U;
-
-/// The file on disk that `path` is, or is an entry of.
-std::string outermostFile(const std::string& path) {
-    for (auto end = path.find(archiveSeparator); end != std::string::npos;
-         end = path.find(archiveSeparator, end + 1))
-        if (kindOf(path.substr(0, end)) == FileKind::File)
-            return path.substr(0, end);
-    return path;
-}
 
 void add(DetailGroup& group, const char* name, std::string_view value) {
     constexpr std::size_t longestValue = 4000;
@@ -154,7 +145,7 @@ FileDetails detailsOf(const std::string& path, const std::stop_token& stop) {
     if (path.empty())
         throw Error("give a library or program");
     const std::string full = absolutePath(path);
-    const std::string outermost = outermostFile(full);
+    const std::string outermost = fileOnDisk(full);
     const std::string shown = displayPath(full);
     if (kindOf(outermost) == FileKind::Folder)
         throw Error(shown + " is a folder; give one library or program");

@@ -1,15 +1,15 @@
 #include <loadlens/repair.h>
 
-#include "checks/blame.h"
 #include "checks/commands.h"
 #include "checks/other_systems.h"
 #include "details/cures.h"
 #include "details/lief_child.h"
+#include "model/paths.h"
 #include "model/text.h"
 #include "system/child_folder.h"
+#include "system/disk.h"
 #include "system/disk_watch.h"
 #include "system/drafts.h"
-#include "system/paths.h"
 
 #include <loadlens/inspect.h>
 
@@ -25,7 +25,7 @@ constexpr int mostRounds = 8;
 Binary openOriginal(const std::string& path) {
     const std::string shown = displayPath(path);
     OpenedFile opened = openFile(path);
-    if (opened.kind == FileKind::Absent && isInArchive(path))
+    if (isInArchive(path))
         throw Error(shown + " is inside an archive; unpack it beside its libraries, and repair that file");
     if (opened.kind != FileKind::File)
         throw Error(opened.error.empty() ? shown + " is no file; give one library or program"

@@ -5,8 +5,8 @@
 #include "checks/commands.h"
 #include "gpu/cuda_libraries.h"
 #include "knowledge/suppliers.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 namespace loadlens {
 namespace {

@@ -1,8 +1,8 @@
 #include "explain/excerpt.h"
 
 #include "explain/paste_marks.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <charconv>
 

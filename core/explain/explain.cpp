@@ -5,10 +5,10 @@
 #include "explain/local_files.h"
 #include "gpu/machine.h"
 #include "knowledge/suppliers.h"
+#include "model/paths.h"
 #include "model/text.h"
 #include "report/build_report.h"
 #include "system/disk_watch.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 
@@ -23,14 +23,12 @@ constexpr std::string_view fromThisMachine =
 std::string readLog(const Request& request) {
     if (request.errorFile.empty())
         return decodeText(request.errorText);
-    const OpenedFile file = openFile(absolutePath(request.errorFile));
-    if (file.kind != FileKind::File)
-        throw Error(fmt::format("cannot read {}: {}", request.errorFile,
-                                file.error.empty() ? "it is no ordinary file" : file.error));
-    const Bytes bytes(file.mapping.span());
-    if (const Identity identity = identify(bytes); identity.isBinary() || identity.format == Format::Zip)
-        throw Error(request.errorFile + " is no text; to judge a library or archive, use loadlens check");
-    return decodeText(bytes.text());
+    return parseNamedFile(request.errorFile, "cannot read " + request.errorFile, [](std::string_view text) {
+        const Identity identity = identify(Bytes(text));
+        if (identity.isBinary() || identity.format == Format::Zip)
+            throw Error("it is no text; to judge a library or archive, use loadlens check");
+        return decodeText(text);
+    });
 }
 
 /// Whether a finding about the files is the failure that the text tells of.
@@ -205,12 +203,10 @@ bool namesOnlyLooseFiles(const Request& given, const Request& followed) {
            });
 }
 
-} // namespace
-
-Report explain(const Request& request, const ProgressCallback& progress, const std::stop_token& stop) {
+Report followText(const Request& request, const ProgressCallback& progress, const std::stop_token& stop) {
     if (progress)
         progress("Reading the text", 0);
-    const std::string log = watchingReads([&] { return readLog(request); });
+    const std::string log = readLog(request);
     Request withGpu = request;
     // The request is copied again below, and the text may be huge.
     withGpu.errorText.clear();
@@ -245,6 +241,12 @@ Report explain(const Request& request, const ProgressCallback& progress, const s
     Report report = reportFromText(clues, foreign, whyNoFiles);
     report.gpu = describe(gpu);
     return report;
+}
+
+} // namespace
+
+Report explain(const Request& request, const ProgressCallback& progress, const std::stop_token& stop) {
+    return watchingReads([&] { return followText(request, progress, stop); });
 }
 
 } // namespace loadlens

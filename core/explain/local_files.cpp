@@ -3,9 +3,10 @@
 #include "binary/identify.h"
 #include "checks/unreachable.h"
 #include "host/target.h"
+#include "model/paths.h"
 #include "model/text.h"
+#include "system/disk.h"
 #include "system/machine.h"
-#include "system/paths.h"
 
 #include <loadlens/error.h>
 

@@ -3,8 +3,8 @@
 #include "knowledge/gpu_tables.h"
 #include "knowledge/suppliers.h"
 #include "knowledge/tables.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 

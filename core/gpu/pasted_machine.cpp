@@ -1,10 +1,8 @@
 #include "gpu/machine.h"
 
-#include "binary/bytes.h"
 #include "knowledge/gpu_tables.h"
 #include "model/text.h"
-#include "system/disk.h"
-#include "system/paths.h"
+#include "system/disk_watch.h"
 
 #include <fmt/format.h>
 
@@ -257,14 +255,7 @@ GpuMachine parseGpuMachine(std::string_view bytes) {
 std::optional<GpuMachine> givenGpuMachine(const Request& request) {
     if (request.gpuFile.empty())
         return request.gpuText.empty() ? std::nullopt : std::optional(parseGpuMachine(request.gpuText));
-    try {
-        const OpenedFile file = openFile(absolutePath(request.gpuFile));
-        if (file.kind != FileKind::File)
-            throw Error(file.error.empty() ? "it is no ordinary file" : file.error);
-        return parseGpuMachine(Bytes(file.mapping.span()).text());
-    } catch (const Error& error) {
-        throw Error(fmt::format("cannot take the GPU from {}: {}", request.gpuFile, error.what()));
-    }
+    return parseNamedFile(request.gpuFile, "cannot take the GPU from " + request.gpuFile, parseGpuMachine);
 }
 
 } // namespace loadlens

@@ -1,8 +1,9 @@
 #include "host/host_program.h"
 
 #include "knowledge/tables.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
+#include "system/disk.h"
 
 #include <fmt/format.h>
 

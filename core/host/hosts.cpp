@@ -1,9 +1,10 @@
 #include "host/hosts.h"
 
 #include "knowledge/tables.h"
+#include "model/paths.h"
 #include "model/text.h"
+#include "system/disk.h"
 #include "system/machine.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 
@@ -91,13 +92,29 @@ const HostProgram* Hosts::inHome(const std::string& home, HostKind kind) {
     return known->second;
 }
 
+const HostProgram* Hosts::pythonThatImports(std::string_view library, const std::string& home) {
+    const auto lib = std::min(library.rfind("/lib/python"), library.rfind("/lib64/python"));
+    if (lib == std::string_view::npos)
+        return nullptr;
+    // Several Pythons share "/usr", and the folder names the one that looks there.
+    const std::string version = pythonVersionIn(library.substr(library.find('/', lib + 1) + 1));
+    const HostProgram* usual = inHome(home, HostKind::Python);
+    if (version.empty() || (usual != nullptr && usual->info.version == version))
+        return usual;
+    if (const HostProgram* named = read(joinPath(home, "bin/python" + version)))
+        return named;
+    return library.substr(0, lib) == home ? usual : nullptr;
+}
+
 const HostProgram* Hosts::enclosing(std::string_view library, HostKind kind) {
     for (auto folder = folderOf(library); !folder.empty(); folder = folderOf(folder)) {
+        const std::string home(folder);
+        const HostProgram* host = kind == HostKind::Python && !target_.isWindows()
+                                      ? pythonThatImports(library, home)
+                                      : inHome(home, kind);
         // "/usr" and the like hold a java link and much else besides, so only a real home counts.
-        const HostProgram* host = inHome(std::string(folder), kind);
         if (host != nullptr &&
-            (kind == HostKind::Java ? isWithin(files_.realPath(std::string(library)), host->home)
-                                    : target_.isWindows() || contains(library, "/lib/python")))
+            (kind != HostKind::Java || isWithin(files_.realPath(std::string(library)), host->home)))
             return host;
     }
     return nullptr;
@@ -111,16 +128,16 @@ std::vector<std::string> Hosts::homesInEnvironment(HostKind kind) const {
          kind == HostKind::Java ? std::vector{"JAVA_HOME"} : std::vector{"VIRTUAL_ENV", "CONDA_PREFIX"})
         if (const std::string value = environmentValue(name); !value.empty() && !request_.clean)
             if (std::string home = absolutePath(trim(value, "\""));
-                target_.kind == Target::Kind::ThisMachine || otherOs || isWithin(home, target_.root))
+                target_.machine == MachineKind::This || otherOs || isWithin(home, target_.root))
                 homes.push_back(std::move(home));
     return homes;
 }
 
 std::vector<std::string> Hosts::programsOnPath(HostKind kind) {
     const bool windows = target_.isWindows();
-    const auto folders = windows                                     ? target_.searchPath
-                         : target_.kind == Target::Kind::ThisMachine ? environmentFolders("PATH")
-                                                                     : std::vector<std::string>();
+    const auto folders = windows                                ? target_.searchPath
+                         : target_.machine == MachineKind::This ? environmentFolders("PATH")
+                                                                : std::vector<std::string>();
     std::vector<std::string> programs;
     for (const auto& folder : folders) {
         if (!isAbsolute(folder))
@@ -195,7 +212,7 @@ const HostProgram& Hosts::hostOf(const Binary* library, std::optional<HostKind> 
     const HostKind kind = preferred            ? *preferred
                           : library != nullptr ? kindCalledForBy(*library)
                                                : HostKind::Generic;
-    const bool loose = library != nullptr && !contains(library->path, archiveSeparator);
+    const bool loose = library != nullptr && !files_.isMounted(library->path);
     const std::string version =
         kind == HostKind::Python && library != nullptr ? pythonVersionFor(*library) : "";
     const auto fits = [&](const HostProgram& host) {

@@ -3,8 +3,8 @@
 #include "host/javacpp_presets.h"
 #include "host/python_packages.h"
 #include "knowledge/tables.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 
@@ -22,10 +22,9 @@ Framework frameworkOfCache(std::string_view path) {
 }
 
 Framework frameworkOf(std::string_view path) {
-    const auto start = path.rfind(archiveSeparator);
-    if (start == std::string_view::npos)
+    if (!isInArchive(path))
         return frameworkOfCache(path);
-    const auto folder = trim(folderOf(path.substr(start + 1)), "/");
+    const auto folder = trim(folderOf(path.substr(archiveTopOf(path).size())), "/");
     if (contains(folder, "org/bytedeco/"))
         return Framework::JavaCpp;
     if (contains(folder, "ai/onnxruntime/native/"))
@@ -127,6 +126,8 @@ private:
     }
 
     void offerFolder(const std::string& folder, Framework framework) {
+        if (!offered_.insert(folder).second)
+            return;
         for (const auto& entry : setting_.files.list(folder))
             if (osOfLibraryName(entry.name) == setting_.target.platform.os)
                 offer(joinPath(folder, entry.name), framework);
@@ -144,10 +145,12 @@ private:
         const auto release = platform == std::string::npos ? platform : jar.rfind('-', platform - 1);
         const std::string ending =
             release == std::string::npos ? "" : jar.substr(release, platform - release);
-        for (const auto& other : setting_.files.expand(
-                 fmt::format("{}/*{}*/org/bytedeco/*/{}-{}*", folderOf(jar), ending,
-                             toString(setting_.target.platform.os), toString(setting_.target.platform.cpu))))
-            offerFolder(other, framework);
+        const std::string siblings =
+            fmt::format("{}/*{}*/org/bytedeco/*/{}-{}*", folderOf(jar), ending,
+                        toString(setting_.target.platform.os), toString(setting_.target.platform.cpu));
+        if (offered_.insert(siblings).second)
+            for (const auto& other : setting_.files.expand(siblings))
+                offerFolder(other, framework);
     }
 
     void planGroup(const std::string& folder, const Group& group) {
@@ -245,6 +248,8 @@ private:
     Plan& plan_;
     std::map<std::string, Group> groups_;
     std::set<std::string> named_;
+    /// Folders, and patterns for them.
+    std::set<std::string> offered_;
     JavaCppPresets presets_;
     std::shared_ptr<Preloads> preloads_ = std::make_shared<Preloads>();
 };

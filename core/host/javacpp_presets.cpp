@@ -1,8 +1,8 @@
 #include "host/javacpp_presets.h"
 
 #include "binary/class_file.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 

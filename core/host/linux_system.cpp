@@ -1,9 +1,9 @@
 #include "host/linux_system.h"
 
 #include "host/target.h"
+#include "model/paths.h"
 #include "model/text.h"
 #include "system/machine.h"
-#include "system/paths.h"
 
 #include <array>
 

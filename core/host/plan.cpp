@@ -2,8 +2,9 @@
 
 #include "host/java_frameworks.h"
 #include "host/python_packages.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
+#include "system/disk.h"
 
 #include <fmt/format.h>
 
@@ -19,10 +20,11 @@ void planProgram(const Setting& setting, const Binary& file, const std::string& 
     plan.jobs.push_back({&program, true});
 }
 
-void planLoose(const Setting& setting, const Library& library, const Binary& file, Plan& plan) {
+void planLoose(const Setting& setting, const Library& library, const Binary& file,
+               InstalledPackages& installed, Plan& plan) {
     const HostProgram& host = setting.hosts.hostOf(&file, std::nullopt);
     if (host.info.kind == HostKind::Python) {
-        planPythonFile(setting, library.path, host, plan);
+        planPythonFile(setting, library.path, host, installed, plan);
         return;
     }
     // The JVM resolves links before it loads, which moves $ORIGIN.
@@ -73,16 +75,30 @@ void addPreloads(const Setting& setting, Plan& plan) {
 
 } // namespace
 
-void demotePlugIns(Job& job, const Setting& setting) {
+void demotePlugIns(Job& job, const Setting& setting, std::string_view site) {
+    const auto topOf = [&](std::string_view path) { return site.empty() ? archiveTopOf(path) : site; };
     const auto isNoPlugIn = [&](const std::string& path) {
-        const auto inside = std::string_view(path).substr(path.rfind('!') + 1);
+        const auto inside = std::string_view(path).substr(topOf(path).size());
         const Binary& file = *setting.files.open(path).binary;
         return !(matchesPattern(inside, "*plugin*") || contains(inside, "/qml/")) || !file.damage.empty() ||
                file.exportsPrefix("Java_") || file.exportsPrefix("PyInit_");
     };
-    if (std::ranges::any_of(setting.selection.libraries, isNoPlugIn, &Library::path))
-        for (LoadStep& step : std::ranges::stable_partition(job.steps, isNoPlugIn, &LoadStep::path))
-            step.stake = Stake::Optional;
+    if (std::ranges::all_of(job.steps, isNoPlugIn, &LoadStep::path))
+        return;
+    // A package that holds nothing else is there for its plug-ins.
+    std::set<std::string_view> withMore;
+    if (site.empty()) {
+        for (const Library* library : setting.selection.libraries)
+            if (library->archive != nullptr && isNoPlugIn(library->path))
+                withMore.insert(topOf(library->path));
+    } else if (std::ranges::any_of(job.steps, isNoPlugIn, &LoadStep::path)) {
+        withMore.insert(site);
+    }
+    const auto isNeeded = [&](const std::string& path) {
+        return isNoPlugIn(path) || !withMore.contains(topOf(path));
+    };
+    for (LoadStep& step : std::ranges::stable_partition(job.steps, isNeeded, &LoadStep::path))
+        step.stake = Stake::Optional;
 }
 
 Plan planLoads(const Setting& setting) {
@@ -119,12 +135,12 @@ Plan planLoads(const Setting& setting) {
                   setting.hosts.hostOf(nullptr, HostKind::Java).info.kind == HostKind::Java))
             classPath.push_back(library);
         else
-            planLoose(setting, *library, file, plan);
+            planLoose(setting, *library, file, installed, plan);
     }
     planClassPath(setting, classPath, plan);
     planWheels(setting, wheels, plan);
     for (const auto& [folder, libraries] : packages)
-        planInstalledPackage(setting, libraries, plan);
+        planInstalledPackage(setting, libraries, installed, plan);
     if (!setting.request.libraries.empty())
         planByName(setting, plan);
     addPreloads(setting, plan);

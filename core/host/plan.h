@@ -82,7 +82,8 @@ struct Setting {
 };
 
 /// An archive's plug-ins load last, and may fail: packages carry some for software that few users have.
-void demotePlugIns(Job& job, const Setting& setting);
+/// For an installed package, `site` is the folder that holds it.
+void demotePlugIns(Job& job, const Setting& setting, std::string_view site = {});
 
 Plan planLoads(const Setting& setting);
 

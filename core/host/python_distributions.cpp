@@ -1,8 +1,8 @@
 #include "host/python_distributions.h"
 
 #include "binary/identify.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 namespace loadlens {
 namespace {
@@ -45,13 +45,13 @@ bool loadsByHand(const Archive& wheel) {
     });
 }
 
-std::optional<InstalledPackage> readInstalledPackage(const std::string& site, std::string_view package,
-                                                     Files& files) {
-    const auto records = recordsListing(site, package, files);
-    if (records.empty())
-        return std::nullopt;
+bool isInstalled(const std::string& site, std::string_view package, Files& files) {
+    return !recordsListing(site, package, files).empty();
+}
+
+InstalledPackage readInstalledPackage(const std::string& site, std::string_view package, Files& files) {
     InstalledPackage installed;
-    for (const auto record : records)
+    for (const auto record : recordsListing(site, package, files))
         for (const auto line : split(record, "\n")) {
             const auto entry = line.substr(0, line.find(','));
             if (osOfLibraryName(fileNameOf(entry)))

@@ -13,8 +13,10 @@ struct InstalledPackage {
     std::vector<std::string> libraryFolders;
 };
 
-/// From the RECORD files that list a top-level package of `site`; none when no installer has left one.
-std::optional<InstalledPackage> readInstalledPackage(const std::string& site, std::string_view package,
-                                                     Files& files);
+/// Whether an installer's RECORD file lists this top-level package of `site`.
+bool isInstalled(const std::string& site, std::string_view package, Files& files);
+
+/// From the RECORD files that list a top-level package of `site`; empty when no installer has left one.
+InstalledPackage readInstalledPackage(const std::string& site, std::string_view package, Files& files);
 
 } // namespace loadlens

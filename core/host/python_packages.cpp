@@ -1,16 +1,17 @@
 #include "host/python_packages.h"
 
-#include "host/python_distributions.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
+
+#include <utility>
 
 namespace loadlens {
 namespace {
 
 /// The folder that holds the file's top-level package: site-packages, or a wheel's top.
 std::string siteOf(const std::string& path, Files& files) {
-    if (const auto end = path.rfind(archiveSeparator); end != std::string::npos)
-        return path.substr(0, end + 1);
+    if (files.isMounted(path))
+        return std::string(archiveTopOf(path));
     for (auto folder = folderOf(path); !folder.empty(); folder = folderOf(folder))
         if (isOneOf(fileNameOf(folder), "site-packages dist-packages") ||
             files.isFolder(std::string(folder) + ".libs"))
@@ -28,34 +29,65 @@ std::string_view packageOf(std::string_view path, std::string_view site) {
     return inside.substr(0, inside.find('/'));
 }
 
-void addExisting(std::vector<std::string>& folders, const std::string& pattern, Files& files) {
-    for (const auto& folder : files.expand(pattern))
-        appendUnique(folders, folder);
+/// Adds what importing packages does to a job's search.
+class PackageRules {
+public:
+    PackageRules(Job& job, const Setting& setting) : job_(job), setting_(setting) {}
+
+    /// Returns the step that then loads the file.
+    LoadStep addFor(const std::string& path);
+
+private:
+    void addExisting(std::vector<std::string>& folders, const std::string& pattern);
+    void addNvidiaFolders(const std::string& site);
+
+    Job& job_;
+    const Setting& setting_;
+    std::set<std::pair<const void*, std::string>> expanded_;
+    bool hasNvidiaFolders_ = false;
+};
+
+void PackageRules::addExisting(std::vector<std::string>& folders, const std::string& pattern) {
+    Files& files = setting_.files;
+    if (expanded_.emplace(&folders, pattern).second)
+        // Each wheel also shows the folders of the others.
+        for (const auto& folder : files.expand(pattern))
+            appendUnique(folders, files.isMounted(folder) ? files.realPath(folder) : folder);
 }
 
-/// What importing the file's package does to the search, and the step that then loads the file.
-LoadStep addPackageRules(Job& job, const std::string& path, const Setting& setting) {
-    Files& files = setting.files;
+void PackageRules::addNvidiaFolders(const std::string& site) {
+    std::vector<std::string> sites = {site};
+    if (!std::exchange(hasNvidiaFolders_, true)) {
+        sites.insert(sites.end(), job_.host->sitePackages.begin(), job_.host->sitePackages.end());
+        for (const auto& archive : setting_.inputs.archives)
+            sites.push_back(archive->path() + '!');
+    }
+    for (const auto& each : sites)
+        for (const auto* folder : {"nvidia/*/lib", "nvidia/*/bin", "nvidia/*/bin/x86_64"})
+            addExisting(job_.fallbackFolders, joinPath(each, folder));
+}
+
+LoadStep PackageRules::addFor(const std::string& path) {
+    Files& files = setting_.files;
     const std::string site = siteOf(path, files);
     const auto package = packageOf(path, site);
-    const bool windows = setting.target.isWindows();
+    const bool windows = setting_.target.isWindows();
     const bool torch = package == "torch";
     if (windows) {
         // delvewheel names the folder after the distribution, which may differ from the package.
-        const bool wheel = site.ends_with('!');
+        const bool wheel = files.isMounted(site);
         const std::string libs = joinPath(site, package) + ".libs";
-        addExisting(job.dllFolders,
+        addExisting(job_.dllFolders,
                     wheel || !files.isFolder(libs)
                         ? joinPath(site, wheel ? "*.libs" : "*" + std::string(package) + "*.libs")
-                        : libs,
-                    files);
-        addExisting(job.dllFolders, joinPath(joinPath(site, package), ".libs"), files);
+                        : libs);
+        addExisting(job_.dllFolders, joinPath(joinPath(site, package), ".libs"));
     }
     if (windows && torch) {
-        addExisting(job.dllFolders, joinPath(site, "torch/lib"), files);
+        addExisting(job_.dllFolders, joinPath(site, "torch/lib"));
         for (const auto* folder : {"Library/bin", "bin"})
-            if (!job.host->home.empty())
-                addExisting(job.dllFolders, joinPath(job.host->home, folder), files);
+            if (!job_.host->home.empty())
+                addExisting(job_.dllFolders, joinPath(job_.host->home, folder));
     }
     const Binary& file = *files.open(path).binary;
     const bool usesTorch = torch || std::ranges::any_of(file.neededNames(), [](std::string_view name) {
@@ -63,16 +95,9 @@ LoadStep addPackageRules(Job& job, const std::string& path, const Setting& setti
                            });
     // Such packages import torch first, and torch loads NVIDIA's wheels.
     if (usesTorch)
-        addExisting(job.fallbackFolders, joinPath(site, "torch/lib"), files);
-    if (usesTorch || package == "nvidia") {
-        std::vector<std::string> sites = job.host->sitePackages;
-        sites.insert(sites.begin(), site);
-        for (const auto& archive : setting.inputs.archives)
-            appendUnique(sites, archive->path() + '!');
-        for (const auto& each : sites)
-            for (const auto* folder : {"nvidia/*/lib", "nvidia/*/bin", "nvidia/*/bin/x86_64"})
-                addExisting(job.fallbackFolders, joinPath(each, folder), files);
-    }
+        addExisting(job_.fallbackFolders, joinPath(site, "torch/lib"));
+    if (usesTorch || package == "nvidia")
+        addNvidiaFolders(site);
     return {path, Stake::Essential, pythonLoadFlags, fileNameOf(path) == "libtorch_global_deps.so", torch};
 }
 
@@ -95,11 +120,9 @@ void assumeFindable(const std::vector<std::string>& folders, Job& job, Plan& pla
     appendUnique(plan.assumed, "The package's start-up code makes all of its own libraries findable");
 }
 
-void addInstalledRules(const std::string& path, Files& files, Job& job, Plan& plan) {
-    const std::string site = siteOf(path, files);
-    if (const auto installed = readInstalledPackage(site, packageOf(path, site), files);
-        installed && installed->loadsByHand)
-        assumeFindable(installed->libraryFolders, job, plan);
+void addInstalledRules(const InstalledPackage& installed, Job& job, Plan& plan) {
+    if (installed.loadsByHand)
+        assumeFindable(installed.libraryFolders, job, plan);
 }
 
 /// A package may be spread over several wheels, as PyQt6's code and its Qt are. Empty outside a wheel.
@@ -125,8 +148,9 @@ Job jobToImport(const Setting& setting, const std::vector<const Library*>& libra
     if (telling.archive != nullptr)
         setting.files.overlayWheelsOn(job.host->sitePackages);
     job.dllFolders = job.host->dllFolders;
+    PackageRules rules(job, setting);
     for (const auto& [phase, library] : ordered) {
-        LoadStep step = addPackageRules(job, library->path, setting);
+        LoadStep step = rules.addFor(library->path);
         if (job.host->info.kind != HostKind::Python)
             step.flags = 0;
         if (phase == 2 &&
@@ -135,7 +159,7 @@ Job jobToImport(const Setting& setting, const std::vector<const Library*>& libra
             step.stake = Stake::Optional;
         job.steps.push_back(std::move(step));
     }
-    demotePlugIns(job, setting);
+    demotePlugIns(job, setting, telling.archive != nullptr ? "" : siteOf(telling.path, setting.files));
     return job;
 }
 
@@ -149,22 +173,32 @@ std::string InstalledPackages::packageHolding(const std::string& path) {
         package.resize(package.rfind('.'));
     const auto [known, fresh] = installed_.try_emplace(joinPath(site, package), false);
     if (fresh)
-        known->second =
-            files_.isFolder(known->first) && readInstalledPackage(site, package, files_).has_value();
+        known->second = files_.isFolder(known->first) && isInstalled(site, package, files_);
     return known->second ? known->first : "";
 }
 
-void planPythonFile(const Setting& setting, const std::string& path, const HostProgram& python, Plan& plan) {
+const InstalledPackage& InstalledPackages::contentsFor(const std::string& path) {
+    const std::string site = siteOf(path, files_);
+    const auto package = packageOf(path, site);
+    const auto [known, fresh] = contents_.try_emplace(joinPath(site, package));
+    if (fresh)
+        known->second = readInstalledPackage(site, package, files_);
+    return known->second;
+}
+
+void planPythonFile(const Setting& setting, const std::string& path, const HostProgram& python,
+                    InstalledPackages& installed, Plan& plan) {
     Job job{&python};
     job.dllFolders = python.dllFolders;
-    job.steps.push_back(addPackageRules(job, path, setting));
-    addInstalledRules(path, setting.files, job, plan);
+    job.steps.push_back(PackageRules(job, setting).addFor(path));
+    addInstalledRules(installed.contentsFor(path), job, plan);
     plan.jobs.push_back(std::move(job));
 }
 
-void planInstalledPackage(const Setting& setting, const std::vector<const Library*>& libraries, Plan& plan) {
+void planInstalledPackage(const Setting& setting, const std::vector<const Library*>& libraries,
+                          InstalledPackages& installed, Plan& plan) {
     Job job = jobToImport(setting, libraries);
-    addInstalledRules(libraries.front()->path, setting.files, job, plan);
+    addInstalledRules(installed.contentsFor(libraries.front()->path), job, plan);
     plan.jobs.push_back(std::move(job));
 }
 

@@ -2,9 +2,10 @@
 
 #include "gpu/machine.h"
 #include "knowledge/tables.h"
+#include "model/paths.h"
 #include "model/text.h"
+#include "system/disk.h"
 #include "system/machine.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 
@@ -54,7 +55,7 @@ std::optional<std::string> Target::locate(std::string_view path) const {
 }
 
 std::string Target::userFolder(const std::string& folder) const {
-    if (isWindows() && kind == Kind::ThisMachine) {
+    if (isWindows() && machine == MachineKind::This) {
         // A PATH copied from the system's settings still holds %NAME%.
         const auto pieces = split(folder, "%");
         std::string expanded;
@@ -68,16 +69,17 @@ std::string Target::userFolder(const std::string& folder) const {
         return absolutePath(expanded);
     }
     if (isWindows() && hasDriveLetter(folder) && caseSensitiveDisk)
-        return lexicallyNormal(kind == Kind::Root ? root + '/' + replaced(folder.substr(2), "\\", "/")
-                                                  : replaced(folder, "\\", "/"));
+        return lexicallyNormal(machine == MachineKind::Root
+                                   ? root + '/' + replaced(folder.substr(2), "\\", "/")
+                                   : replaced(folder, "\\", "/"));
     return absolutePath(folder);
 }
 
 std::vector<std::string> Target::usualFolders(std::string_view what, Files& files) const {
     std::vector<std::string> homes;
-    if (kind == Kind::ThisMachine && !homeFolder().empty())
+    if (machine == MachineKind::This && !homeFolder().empty())
         homes = {homeFolder()};
-    else if (kind == Kind::Root)
+    else if (machine == MachineKind::Root)
         homes = files.expand(joinPath(root, isWindows() ? "Users/*" : "home/*"));
     std::vector<std::string> patterns;
     for (const auto pattern : loadlens::usualFolders(fmt::format("{}-{}", toString(platform.os), what))) {
@@ -117,11 +119,11 @@ std::string Target::describe() const {
     if (!platform.version.empty() && isClean())
         name += fmt::format(" ({}{})", platform.os == Os::Linux && !platform.musl ? "glibc " : "",
                             platform.version);
-    else if (kind == Kind::ThisMachine && windows.build != 0)
+    else if (machine == MachineKind::This && windows.build != 0)
         name += fmt::format(" ({})", trim(fmt::format("{} build {}", windows.edition, windows.build)));
-    switch (kind) {
-    case Kind::Clean: return "a clean " + name;
-    case Kind::Root: return fmt::format("the {} in {}", name, displayPath(root));
+    switch (machine) {
+    case MachineKind::Clean: return "a clean " + name;
+    case MachineKind::Root: return fmt::format("the {} in {}", name, displayPath(root));
     default: return "this " + name;
     }
 }
@@ -169,17 +171,20 @@ Target captureTarget(const Request& request, const Platform& platform, Files& fi
     if (request.clean && !target.root.empty())
         throw Error("a clean machine has no root; use --clean or --root");
     if (!target.root.empty())
-        target.kind = Target::Kind::Root;
+        target.machine = MachineKind::Root;
     else if (request.clean || !platform.version.empty() || !thisMachineRuns(platform, request))
-        target.kind = Target::Kind::Clean;
+        target.machine = MachineKind::Clean;
 
     if (!request.currentFolder.empty())
         target.currentFolder = target.userFolder(request.currentFolder);
     if (request.searchPath) {
-        for (const auto& folder : *request.searchPath)
+        for (const auto& folder : *request.searchPath) {
             if (!folder.empty())
                 target.searchPath.push_back(target.userFolder(folder));
-    } else if (target.kind == Target::Kind::ThisMachine) {
+            else if (platform.os == Os::Linux && !platform.musl)
+                target.searchPath.emplace_back();
+        }
+    } else if (target.machine == MachineKind::This) {
         target.searchPath = environmentFolders(target.isWindows() ? "PATH" : "LD_LIBRARY_PATH");
     }
 
@@ -187,7 +192,7 @@ Target captureTarget(const Request& request, const Platform& platform, Files& fi
         files.ignoreCase();
         files.confineLinksTo({});
         target.windows = captureWindows(target, files);
-        if (target.kind == Target::Kind::ThisMachine)
+        if (target.machine == MachineKind::This)
             target.root = folderOf(target.windows.folder);
     } else if (target.isMacOs()) {
         if (!platform.version.empty() && !isDigit(platform.version.front()))

@@ -10,10 +10,8 @@ namespace loadlens {
 
 /// The machine on which the load is to happen, captured once.
 struct Target {
-    enum class Kind : std::uint8_t { ThisMachine, Root, Clean };
-
     Platform platform;
-    Kind kind = Kind::ThisMachine;
+    MachineKind machine = MachineKind::This;
     /// The folder that holds the machine's "/" or system drive; empty for a Linux that we run on.
     std::string root;
     std::vector<std::string> searchPath;
@@ -26,7 +24,7 @@ struct Target {
 
     bool isWindows() const { return platform.os == Os::Windows; }
     bool isMacOs() const { return platform.os == Os::MacOs; }
-    bool isClean() const { return kind == Kind::Clean; }
+    bool isClean() const { return machine == MachineKind::Clean; }
 
     /// Where one of the target's own absolute paths lies on this machine; none on a clean one.
     std::optional<std::string> locate(std::string_view path) const;

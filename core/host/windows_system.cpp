@@ -2,9 +2,9 @@
 
 #include "host/target.h"
 #include "knowledge/tables.h"
+#include "model/paths.h"
 #include "model/text.h"
 #include "system/machine.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 
@@ -101,9 +101,9 @@ WindowsSystem captureWindows(const Target& target, Files& files) {
     system.onArm = target.platform.cpu == Cpu::Arm64;
     if (!target.platform.version.empty())
         readVersion(target.platform.version, system);
-    if (target.kind == Target::Kind::Root)
+    if (target.machine == MachineKind::Root)
         system.folder = childOf(target.root, "Windows", files).value_or(joinPath(target.root, "Windows"));
-    if (auto settings = target.kind == Target::Kind::ThisMachine ? windowsSettings() : std::nullopt) {
+    if (auto settings = target.machine == MachineKind::This ? windowsSettings() : std::nullopt) {
         system.folder = settings->windowsFolder;
         system.knownDlls = {settings->knownDlls.begin(), settings->knownDlls.end()};
         system.build = settings->build;

@@ -4,9 +4,10 @@
 #include "gpu/cuda_libraries.h"
 #include "knowledge/suppliers.h"
 #include "knowledge/tables.h"
+#include "model/paths.h"
 #include "model/text.h"
+#include "system/disk.h"
 #include "system/machine.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 
@@ -193,7 +194,7 @@ std::vector<Install> findInstalls(const Request& request, const Target& target, 
     for (const auto& entry : target.glibc.cache.entries())
         if (contains(entry.path, "/libcud"))
             search.addFolder(target.locate(folderOf(entry.path)).value_or(""));
-    if (target.kind == Target::Kind::ThisMachine)
+    if (target.machine == MachineKind::This)
         for (const auto* variable : {"CUDA_PATH", "CUDA_HOME", "CUDNN_PATH", "CONDA_PREFIX", "VIRTUAL_ENV"})
             if (const std::string value = environmentValue(variable); !value.empty())
                 search.addPrefix(absolutePath(value));

@@ -4,10 +4,10 @@
 #include "inventory/installs.h"
 #include "knowledge/suppliers.h"
 #include "loader/process.h"
+#include "model/paths.h"
 #include "model/text.h"
 #include "report/build_report.h"
 #include "system/disk_watch.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
 #include "loader/dyld_process.h"
 
 #include "knowledge/tables.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 
@@ -165,15 +165,17 @@ bool DyldProcess::mayDefine(const Instance& library, std::string_view symbol) co
 }
 
 void DyldProcess::bindSymbols(Instance& module) {
-    const auto imports = sliceOf(module.file)->imports();
+    auto imports = sliceOf(module.file)->imports();
+    std::ranges::sort(imports, {}, &MachOImport::library);
     for (Use& use : module.uses) {
         if (use.need.kind == EdgeKind::RunTime)
             continue;
         bool needed = false;
         std::set<std::string_view> missing;
         Link& link = graph().links[use.link];
-        for (const MachOImport& symbol : imports) {
-            if (symbol.weak || symbol.library != static_cast<int>(use.need.index) + 1)
+        for (const MachOImport& symbol : std::ranges::equal_range(
+                 imports, static_cast<int>(use.need.index) + 1, {}, &MachOImport::library)) {
+            if (symbol.weak)
                 continue;
             needed = true;
             if (use.target != nullptr && !mayDefine(*use.target, symbol.name)) {

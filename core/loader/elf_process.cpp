@@ -6,17 +6,6 @@
 #include <unordered_set>
 
 namespace loadlens {
-namespace {
-
-/// Appends in order and once, without the quadratic cost of searching the list.
-void merge(std::vector<std::string>& list, const std::vector<std::string_view>& names) {
-    std::unordered_set<std::string> known(list.begin(), list.end());
-    for (const auto name : names)
-        if (known.emplace(name).second)
-            list.emplace_back(name);
-}
-
-} // namespace
 
 const ElfFile* ElfProcess::elfOf(const Binary* file) {
     return file != nullptr && file->elf ? &*file->elf : nullptr;
@@ -108,46 +97,46 @@ void ElfProcess::bindSymbols(const Instance& module, const Scope& scope) {
     };
     if (node.servedBy && std::ranges::all_of(*node.servedBy, inScope))
         return;
-    // Only whether a definition exists matters, not which one wins, so the last provider is asked first.
-    std::vector<const Instance*> providers;
-    for (const Use& use : module.uses)
-        if (use.target != nullptr && elfOf(use.target->file) != nullptr)
-            appendUnique(providers, use.target);
-    const std::size_t direct = providers.size();
-    for (const Instance* other : scope.modules)
-        if (other != &module && elfOf(other->file) != nullptr &&
-            !holds(std::span(providers).first(direct), other))
-            providers.push_back(other);
+    // A symbol that a missing library may owe is that library's fault, and not a second one.
+    const auto mayBeOwed = [&](const ElfSymbol& symbol) {
+        const Use* owner =
+            honoursVersions() && symbol.version != nullptr ? useOf(symbol.version->library, module) : nullptr;
+        return owner == nullptr || owner->target == nullptr || owner->target->file == nullptr;
+    };
+    std::vector<ElfSymbol> symbols = elfOf(module.file)->imports();
+    std::erase_if(symbols, [](const ElfSymbol& symbol) { return symbol.weak; });
+    const bool judgesAll = scope.complete || std::erase_if(symbols, mayBeOwed) == 0;
+    std::vector<ElfQuery> queries;
+    queries.reserve(symbols.size());
+    std::vector<const ElfQuery*> open(symbols.size());
+    std::ranges::transform(symbols, open.begin(),
+                           [&](const ElfSymbol& symbol) { return &queries.emplace_back(queryOf(symbol)); });
 
     std::vector<ModuleId> servedBy;
-    std::vector<ElfSymbol> unresolved;
-    bool judgedAll = true;
-    for (const ElfSymbol& symbol : elfOf(module.file)->imports()) {
-        if (symbol.weak)
-            continue;
-        // A symbol that a missing library may owe is that library's fault, and not a second one.
-        if (!scope.complete) {
-            const Use* owner = honoursVersions() && symbol.version != nullptr
-                                   ? useOf(symbol.version->library, module)
-                                   : nullptr;
-            if (owner == nullptr || owner->target == nullptr || owner->target->file == nullptr) {
-                judgedAll = false;
-                continue;
-            }
-        }
-        const ElfQuery query = queryOf(symbol);
-        const auto provider = std::ranges::find_if(
-            providers, [&](const Instance* other) { return elfOf(other->file)->defines(query); });
-        if (provider == providers.end()) {
-            unresolved.push_back(symbol);
-        } else if (provider != providers.begin() || servedBy.empty()) {
-            appendUnique(servedBy, (*provider)->node);
-            std::rotate(providers.begin(), provider, provider + 1);
-        }
-    }
+    std::unordered_set<const Instance*> asked = {&module};
+    const auto ask = [&](const Instance* provider) {
+        const std::size_t before = open.size();
+        if (before == 0 || provider == nullptr || elfOf(provider->file) == nullptr ||
+            !asked.insert(provider).second)
+            return;
+        elfOf(provider->file)->eraseDefined(open);
+        if (open.size() != before)
+            servedBy.push_back(provider->node);
+    };
+    // Only whether a definition exists matters, not which one wins, so the likeliest providers come first.
+    for (const ElfVersion& version : elfOf(module.file)->versions())
+        if (const Use* use = version.library.empty() ? nullptr : useOf(version.library, module))
+            ask(use->target);
+    for (const Use& use : module.uses)
+        ask(use.target);
+    std::ranges::for_each(scope.modules, ask);
+
+    std::vector<ElfSymbol> unresolved(open.size());
+    std::ranges::transform(open, unresolved.begin(),
+                           [&](const ElfQuery* query) { return symbols[query - queries.data()]; });
     if (!unresolved.empty())
         setAside(module, unresolved);
-    else if (judgedAll)
+    else if (judgesAll)
         node.servedBy = std::move(servedBy);
 }
 
@@ -217,7 +206,9 @@ void ElfProcess::blame(const Instance& module, const std::vector<ElfSymbol>& unr
         namesOfLink[provider != nullptr ? provider->link : none].push_back(symbol.name);
     }
     for (const auto& [link, names] : namesOfLink) {
-        merge(link != none ? graph().links[link].missingSymbols : node.missingSymbols, names);
+        auto& missing = link != none ? graph().links[link].missingSymbols : node.missingSymbols;
+        missing.insert(missing.end(), names.begin(), names.end());
+        removeRepeats(missing);
         bool& failsAtLoad = link != none ? graph().links[link].failsAtLoad : node.failsAtLoad;
         failsAtLoad = failsAtLoad || atLoad;
     }

@@ -1,10 +1,12 @@
 #include "loader/glibc_process.h"
 
 #include "knowledge/tables.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
+
+#include <unordered_set>
 
 namespace loadlens {
 namespace {
@@ -136,10 +138,8 @@ void GlibcProcess::addFolder(const std::string& folder, std::string_view name, S
     if (plain.presence == Candidate::Presence::OnDisk) {
         if (!contains(plain.path, "/.."))
             plain.path = lexicallyNormal(plain.path);
-        if (std::ranges::find(places, plain.path, &Candidate::path) != places.end())
-            return;
         // What JavaCPP unpacks is among the preloads; the rest of a jar never reaches the disk.
-        if (job().framework == Framework::JavaCpp && contains(plain.path, archiveSeparator))
+        if (job().framework == Framework::JavaCpp && files().isMounted(plain.path))
             plain.presence = Candidate::Presence::AssumedAbsent;
         for (const auto& subfolder : hwcapFoldersOf(std::string(folderOf(plain.path))))
             places.push_back({joinPath(subfolder, name), rule});
@@ -175,6 +175,14 @@ void GlibcProcess::addCached(std::string_view name, bool skipsDefaults,
         places.push_back({*path, SearchRule::LdCache});
     else if (const auto cache = target().locate("/etc/ld.so.cache"))
         places.push_back({*cache, SearchRule::LdCache, Candidate::Presence::AssumedAbsent});
+}
+
+void GlibcProcess::removeRepeatedPlaces(std::vector<Candidate>& places) {
+    std::unordered_set<std::string> seen(places.size());
+    // The cache is a step of its own in a trail, wherever it leads.
+    std::erase_if(places, [&](const Candidate& place) {
+        return !seen.insert(place.path).second && place.rule != SearchRule::LdCache;
+    });
 }
 
 std::vector<Process::Candidate> GlibcProcess::placesFor(const Need& need, const Instance& importer) const {
@@ -220,6 +228,7 @@ std::vector<Process::Candidate> GlibcProcess::placesFor(const Need& need, const 
             addFolder(folder, *name, SearchRule::DefaultFolder, places);
         addCleanSystem(SearchRule::DefaultFolder);
     }
+    removeRepeatedPlaces(places);
     addFallbacks(*name, places);
     return places;
 }

@@ -23,6 +23,7 @@ private:
     void addPathList(std::string_view list, const Instance& owner, std::string_view name, SearchRule rule,
                      std::vector<Candidate>& places) const;
     void addCached(std::string_view name, bool skipsDefaults, std::vector<Candidate>& places) const;
+    static void removeRepeatedPlaces(std::vector<Candidate>& places);
     const std::vector<std::string>& hwcapFoldersOf(const std::string& folder) const;
 
     std::vector<Need> needsOfUnknownProgram() const;

@@ -1,7 +1,7 @@
 #include "loader/graph.h"
 
 #include "model/limits.h"
-#include "system/paths.h"
+#include "model/paths.h"
 
 namespace loadlens {
 
@@ -22,8 +22,8 @@ ModuleId Graph::nodeOfName(const std::string& key, std::string_view name, Module
 }
 
 EdgeId Graph::add(Link link) {
-    const auto [known, fresh] =
-        linkOfKey_.try_emplace({link.from, link.to, link.kind, link.name}, links.size());
+    const auto [known, fresh] = linkOfKey_.try_emplace(
+        {link.from, link.to, link.kind, link.name, link.refusal.has_value()}, links.size());
     if (fresh)
         links.push_back(std::move(link));
     if (links.size() > limits::edges)

@@ -89,7 +89,7 @@ private:
 
     std::unordered_map<const Binary*, ModuleId> nodeOfFile_;
     std::map<std::pair<std::string, ModuleStatus>, ModuleId> nodeOfName_;
-    std::map<std::tuple<ModuleId, ModuleId, EdgeKind, std::string>, EdgeId> linkOfKey_;
+    std::map<std::tuple<ModuleId, ModuleId, EdgeKind, std::string, bool>, EdgeId> linkOfKey_;
 };
 
 } // namespace loadlens

@@ -1,8 +1,8 @@
 #include "loader/musl_process.h"
 
 #include "knowledge/tables.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 

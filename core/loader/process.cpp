@@ -5,8 +5,8 @@
 #include "loader/musl_process.h"
 #include "loader/windows_process.h"
 #include "model/limits.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 
@@ -228,6 +228,10 @@ void Process::markStakes(const Use& root, Stake stake) {
         for (const Use& next : use->target->uses)
             open.emplace_back(&next, own);
     }
+}
+
+bool hasModelledLoader(Os os) {
+    return os == Os::Windows || os == Os::Linux || os == Os::MacOs;
 }
 
 Graph simulate(const Plan& plan, const Target& target, Files& files, const Progress& progress) {

@@ -156,6 +156,8 @@ private:
 /// Adds a place to a count of those tried, and throws Error past the limit.
 void countPlace(std::size_t& count, std::string_view path);
 
+bool hasModelledLoader(Os os);
+
 /// Runs every job of the plan on the target's loader.
 Graph simulate(const Plan& plan, const Target& target, Files& files, const Progress& progress);
 

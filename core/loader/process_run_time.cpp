@@ -1,6 +1,6 @@
 #include "loader/process.h"
 
-#include "gpu/run_time_needs.h"
+#include "host/run_time_needs.h"
 #include "knowledge/tables.h"
 #include "model/text.h"
 

@@ -2,8 +2,8 @@
 
 #include "knowledge/tables.h"
 #include "model/limits.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 
@@ -61,6 +61,7 @@ Process::Instance* Process::choose(const std::vector<Candidate>& candidates, Lin
     };
     for (const Candidate& candidate : candidates)
         countPlace(placesTried_, candidate.path);
+    std::set<std::string_view> missed;
     for (const Candidate& candidate : candidates) {
         if (candidate.presence == Assumed) {
             const auto name = candidate.path.substr(candidate.path.find_last_of("/\\") + 1);
@@ -74,8 +75,7 @@ Process::Instance* Process::choose(const std::vector<Candidate>& candidates, Lin
         const auto& found = candidate.presence == OnDisk ? files_.open(candidate.path) : absent;
         if (found.binary == nullptr && found.error.empty()) {
             // A search that is tried again without flags meets some places twice.
-            if (step_ != nullptr && step_->retriesWithPath &&
-                std::ranges::find(link.tried, candidate.path, &Attempt::path) != link.tried.end())
+            if (step_ != nullptr && step_->retriesWithPath && !missed.insert(candidate.path).second)
                 continue;
             const bool unlisted =
                 candidate.rule == SearchRule::LdCache && candidate.presence == AssumedAbsent;

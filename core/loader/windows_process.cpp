@@ -1,8 +1,8 @@
 #include "loader/windows_process.h"
 
 #include "knowledge/tables.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 
@@ -154,11 +154,11 @@ void WindowsProcess::addStandardPlaces(const std::string& name, bool altered,
     }
     if (system.safeSearchMode)
         places.push_back(inFolder(".", name, SearchRule::CurrentFolder));
+    const std::string system32 = joinPath(system.folder, "System32");
     for (const auto& folder : target().searchPath) {
         // For a 32-bit process, System32 on PATH means SysWOW64.
         const bool redirected =
-            !target().isClean() &&
-            equalsIgnoringCase(trim(folder, "/"), trim(joinPath(system.folder, "System32"), "/"));
+            !target().isClean() && equalsIgnoringCase(trim(folder, "/"), trim(system32, "/"));
         places.push_back(inFolder(redirected ? system.systemFolder : folder, name, SearchRule::Path));
     }
 }
@@ -204,10 +204,7 @@ std::optional<Refusal> WindowsProcess::refuse(const Binary& file) const {
         return Refusal{Outcome::WrongArchitecture, FindingCode::WrongArchitecture, std::move(reason), true};
     };
     if (!file.pe)
-        return Refusal{Outcome::Damaged, FindingCode::DamagedFile,
-                       file.damage.empty()
-                           ? fmt::format("is a binary for {}", describe(file.identity.platforms.front().os))
-                           : file.damage};
+        return Refusal{Outcome::Damaged, FindingCode::DamagedFile, whyUnusable(file, Format::Pe)};
     const PeFile& pe = *file.pe;
     const Binary* host = job().host->file;
     const bool onArm =

@@ -1,8 +1,8 @@
 #include "loader/windows_process.h"
 
 #include "knowledge/tables.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 
@@ -13,10 +13,6 @@ constexpr std::string_view commonControls = "Microsoft.Windows.Common-Controls";
 
 std::string_view architectureName(Cpu cpu) {
     return cpu == Cpu::X64 ? "amd64" : toString(cpu);
-}
-
-std::string_view majorAndMinor(std::string_view version) {
-    return version.substr(0, version.find('.', version.find('.') + 1));
 }
 
 /// The DLLs of an assembly that comes with Windows.

@@ -87,6 +87,10 @@ std::string_view toString(HostKind kind) {
     return rowOf(kind, words("generic", "java", "python", "program"));
 }
 
+std::string_view toString(MachineKind kind) {
+    return rowOf(kind, words("this", "root", "clean"));
+}
+
 std::string_view toString(FindingCode code) {
     return rowOf(code, words("missing-library", "unreachable-library", "shadowed-library", "missing-symbol",
                              "missing-version", "wrong-architecture", "wrong-libc", "damaged-file",
@@ -127,6 +131,10 @@ std::string_view toString(Outcome outcome) {
 
 std::string_view describe(SearchRule rule) {
     return rowOf(rule, searchRules).human;
+}
+
+std::string_view describe(Observed observed) {
+    return rowOf(observed, words("", "loaded", "not loaded", "another copy loaded", "loaded, not predicted"));
 }
 
 std::string_view describe(const Attempt& attempt) {

@@ -1,7 +1,7 @@
 #include <loadlens/request.h>
 
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 namespace loadlens {
 namespace {
@@ -29,9 +29,12 @@ std::vector<std::string> splitSearchPath(std::string_view text) {
         for (const auto piece : split(withoutAssignment(trim(line)), ";")) {
             const auto entry = trim(piece, padding);
             const bool windowsPath = hasDriveLetter(entry) || entry.starts_with("\\\\");
-            for (const auto folder : split(entry, windowsPath ? "" : ":"))
-                if (!trim(folder, padding).empty())
-                    folders.emplace_back(trim(folder, padding));
+            const auto elements = split(entry, windowsPath ? "" : ":");
+            for (const auto element : elements)
+                if (const auto folder = trim(element, padding); !folder.empty())
+                    folders.emplace_back(folder);
+                else if (elements.size() > 1)
+                    appendUnique(folders, std::string());
         }
     return folders;
 }

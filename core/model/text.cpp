@@ -1,12 +1,13 @@
 #include "model/text.h"
 
-#include "binary/bytes.h"
+#include "model/bytes.h"
 
 #include <fmt/format.h>
 #include <utf8.h>
 
 #include <charconv>
 #include <iterator>
+#include <unordered_set>
 
 namespace loadlens {
 namespace {
@@ -50,7 +51,8 @@ bool endsWithIgnoringCase(std::string_view text, std::string_view suffix) {
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
     std::vector<std::string_view> pieces;
     for (;;) {
-        const auto end = text.find_first_of(separators);
+        const auto end =
+            separators.size() == 1 ? text.find(separators.front()) : text.find_first_of(separators);
         pieces.push_back(text.substr(0, end));
         if (end == std::string_view::npos)
             return pieces;
@@ -76,6 +78,17 @@ std::string replaced(std::string_view text, std::string_view from, std::string_v
 
 std::string join(const std::vector<std::string>& items, std::string_view separator) {
     return fmt::to_string(fmt::join(items, separator));
+}
+
+void removeRepeats(std::vector<std::string>& items) {
+    std::unordered_set<std::string_view> seen(items.size());
+    std::size_t kept = 0;
+    for (std::string& item : items)
+        if (!seen.contains(item)) {
+            item.swap(items[kept]);
+            seen.insert(items[kept++]);
+        }
+    items.resize(kept);
 }
 
 std::string listOf(const std::vector<std::string>& items, std::size_t limit) {
@@ -127,6 +140,10 @@ bool isOneOf(std::string_view word, std::string_view list) {
     return false;
 }
 
+std::string majorAndMinor(std::string_view version) {
+    return std::string(version.substr(0, version.find('.', version.find('.') + 1)));
+}
+
 int compareVersions(std::string_view a, std::string_view b) {
     while (!a.empty() || !b.empty()) {
         const auto x = takeNumber(a);
@@ -157,10 +174,7 @@ std::string printable(std::string_view text) {
 
 std::string decodeText(std::string_view bytes) {
     if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
-        return fromUtf16(
-            Bytes({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()}, bytes[0] == '\xFE')
-                .slice(2)
-                .utf16());
+        return fromUtf16(Bytes(bytes).withByteOrder(bytes[0] == '\xFE').slice(2).utf16());
     return std::string(bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0));
 }
 

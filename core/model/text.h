@@ -31,6 +31,9 @@ std::string_view trim(std::string_view text, std::string_view characters = " \t\
 std::string replaced(std::string_view text, std::string_view from, std::string_view to);
 std::string join(const std::vector<std::string>& items, std::string_view separator);
 
+/// Keeps the first of each. For lists that are too long for appendUnique().
+void removeRepeats(std::vector<std::string>& items);
+
 /// "a, b and c", or "a, b and 7 more" past the limit.
 std::string listOf(const std::vector<std::string>& items, std::size_t limit = 4);
 
@@ -45,6 +48,9 @@ int leadingNumber(std::string_view text);
 
 /// Whether a space-separated list holds the word, ignoring ASCII case.
 bool isOneOf(std::string_view word, std::string_view list);
+
+/// "12.3" of "12.3.101".
+std::string majorAndMinor(std::string_view version);
 
 /// Compares the runs of digits in two versions as numbers.
 int compareVersions(std::string_view a, std::string_view b);

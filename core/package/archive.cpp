@@ -1,8 +1,8 @@
 #include "package/archive.h"
 
 #include "model/limits.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <loadlens/error.h>
 
@@ -136,7 +136,10 @@ void Archive::readDirectory() {
 }
 
 std::string Archive::pathOf(const Entry& entry) const {
-    return fmt::format("{}{}{}", path_, archiveSeparator, lexicallyNormal("/" + entry.name).substr(1));
+    // As in a jar: URL, so that no part of a name looks like a nested archive.
+    std::string name = replaced(lexicallyNormal("/" + entry.name) + '/', archiveSeparator, "%21/");
+    name.pop_back();
+    return path_ + '!' + name;
 }
 
 std::vector<std::uint8_t> Archive::read(const Entry& entry, std::size_t limit) const {

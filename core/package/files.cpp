@@ -1,8 +1,8 @@
 #include "package/files.h"
 
 #include "model/limits.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 namespace loadlens {
 namespace {
@@ -45,7 +45,7 @@ const Files::Found& Files::open(const std::string& path) {
         throw Error("the check reads more than the limit of " + std::to_string(limits::files) + " files");
     const std::string located = locate(path);
     Found found =
-        isInArchive(located) ? openMounted(located) : openOnDisk(ignoreCase_ ? located : path, located);
+        isMounted(located) ? openMounted(located) : openOnDisk(ignoreCase_ ? located : path, located);
     return opened_.emplace(path, std::move(found)).first->second;
 }
 
@@ -56,7 +56,7 @@ Files::Found Files::openOnDisk(const std::string& path, const std::string& locat
     if (file.kind == FileKind::Unreadable)
         return {nullptr, path, file.error};
     // ".." cannot be removed by hand, because a link before it gives it another meaning.
-    const std::string shown = isInArchive(path) ? located
+    const std::string shown = isMounted(path) ? located
                               : contains(path, "/..")
                                   ? joinPath(realPath(std::string(folderOf(path))), fileNameOf(path))
                               : contains(path, "/./") || contains(path, "//") ? lexicallyNormal(path)
@@ -74,7 +74,7 @@ Files::Found Files::openOnDisk(const std::string& path, const std::string& locat
 
 FileKind Files::kind(const std::string& path) {
     const std::string located = locate(path);
-    if (!isInArchive(located))
+    if (!isMounted(located))
         return kindOf(located);
     return mounted_.contains(located) ? FileKind::File
            : list(located).empty()    ? FileKind::Absent
@@ -86,7 +86,7 @@ const std::vector<FolderEntry>& Files::list(const std::string& folder) {
         return known->second;
     const std::string located = locate(folder);
     std::vector<FolderEntry> entries;
-    if (isInArchive(located)) {
+    if (isMounted(located)) {
         const std::string prefix = joinPath(located, "");
         for (auto next = mounted_.lower_bound(prefix);
              next != mounted_.end() && next->first.starts_with(prefix); ++next) {
@@ -119,7 +119,7 @@ std::vector<std::string> Files::expand(const std::string& pattern) {
 
 std::string Files::realPath(const std::string& path) {
     std::string located = locate(path);
-    return isInArchive(located) || isWithin(located, linkRoot_) ? located : loadlens::realPath(located);
+    return isMounted(located) || isWithin(located, linkRoot_) ? located : loadlens::realPath(located);
 }
 
 std::string_view Files::text(const std::string& path) {
@@ -129,7 +129,7 @@ std::string_view Files::text(const std::string& path) {
 
 ReadAt Files::sparseReader(const Binary& file) {
     // What was unpacked is resident already.
-    if (ReadAt read = isInArchive(file.path) ? ReadAt() : openForReads(locate(file.path)))
+    if (ReadAt read = isMounted(file.path) ? ReadAt() : openForReads(locate(file.path)))
         return read;
     return [bytes = file.bytes()](std::uint64_t offset, std::span<std::uint8_t> buffer) {
         const auto piece = bytes.slice(offset, buffer.size()).span();
@@ -153,7 +153,7 @@ const Fatbin& Files::fatbin(const Binary& file) {
 }
 
 std::string Files::locate(const std::string& path) {
-    if (isInArchive(path))
+    if (isMounted(path))
         return locateInArchives(path);
     if (isWithin(path, linkRoot_))
         return followLinksInRoot(path);

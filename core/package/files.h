@@ -42,6 +42,8 @@ public:
     FileKind kind(const std::string& path);
     bool isFile(const std::string& path) { return kind(path) == FileKind::File; }
     bool isFolder(const std::string& path) { return kind(path) == FileKind::Folder; }
+    /// As isInArchive(), without a look at the disk.
+    bool isMounted(const std::string& path) const;
     /// Sorted by name. Inside archives only mounted entries show.
     const std::vector<FolderEntry>& list(const std::string& folder);
     /// Existing paths that match a pattern with '*' in any of its parts.
@@ -60,7 +62,6 @@ private:
         const Binary* binary = nullptr;
     };
 
-    bool isInArchive(const std::string& path) const;
     std::string locate(const std::string& path);
     std::string locateInArchives(const std::string& path);
     std::string followLinksInRoot(const std::string& path) const;
@@ -81,8 +82,11 @@ private:
     std::unordered_map<std::string, Found> opened_;
     std::unordered_map<std::string, std::vector<FolderEntry>> listings_;
     std::map<std::string, Mounted> mounted_;
-    std::set<std::string, std::less<>> archives_;
-    std::vector<std::string> wheels_;
+    /// By their tops.
+    std::map<std::string, ArchiveKind, std::less<>> archives_;
+    /// For each mounted path within a wheel, and each folder above it, the top of the first wheel that has
+    /// it.
+    std::unordered_map<std::string, std::string_view> wheelHolding_;
     std::unordered_map<const Binary*, CudaMarks> cudaMarks_;
     std::unordered_map<const Binary*, Fatbin> fatbins_;
 };

@@ -1,9 +1,9 @@
 #include "package/files.h"
 
 #include "model/limits.h"
+#include "model/paths.h"
 #include "model/text.h"
 #include "system/disk_watch.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 
@@ -18,11 +18,6 @@ namespace {
 constexpr std::uint64_t memoryBudget = std::uint64_t{256} << 20U;
 constexpr unsigned mostThreads = 8;
 
-/// The length of the innermost archive's path and its '!'.
-std::size_t archivePrefixLength(std::string_view path) {
-    return path.ends_with('!') ? path.size() : path.rfind(archiveSeparator) + 1;
-}
-
 } // namespace
 
 void Files::overlayWheelsOn(std::vector<std::string> sitePackages) {
@@ -30,19 +25,25 @@ void Files::overlayWheelsOn(std::vector<std::string> sitePackages) {
 }
 
 void Files::mount(const Archive& archive, const Archive::Entry& entry) {
-    const std::string top = archive.path() + '!';
-    if (archives_.insert(top).second && archive.kind() == ArchiveKind::Wheel)
-        wheels_.push_back(top);
-    mounted_.try_emplace(archive.pathOf(entry), Mounted{&archive, &entry});
+    const std::string& top = archives_.try_emplace(archive.path() + '!', archive.kind()).first->first;
+    const std::string& path =
+        mounted_.try_emplace(archive.pathOf(entry), Mounted{&archive, &entry}).first->first;
+    if (archive.kind() != ArchiveKind::Wheel)
+        return;
+    auto inside = std::string_view(path).substr(top.size() + 1);
+    // A name may have thousands of parts.
+    for (int depth = 0; depth < limits::folderNesting && !inside.empty() &&
+                        wheelHolding_.try_emplace(std::string(inside), top).second;
+         ++depth)
+        inside = folderOf(inside);
 }
 
-bool Files::isInArchive(const std::string& path) const {
-    return !archives_.empty() &&
-           archives_.contains(std::string_view(path).substr(0, archivePrefixLength(path)));
+bool Files::isMounted(const std::string& path) const {
+    return !archives_.empty() && archives_.contains(archiveTopOf(path));
 }
 
 std::string Files::locateInArchives(const std::string& path) {
-    std::string top = path.substr(0, archivePrefixLength(path));
+    std::string top(archiveTopOf(path));
     const std::string inside = lexicallyNormal(trim(std::string_view(path).substr(top.size()), "/"));
     if (inside.empty())
         return top;
@@ -51,13 +52,12 @@ std::string Files::locateInArchives(const std::string& path) {
         return mounted_.contains(wanted) || (below != mounted_.end() && isWithin(below->first, wanted));
     };
     // Wheels are installed into one folder, so each sees the others and what is there already.
-    const bool wheel = holds(wheels_, top);
+    const bool wheel = archives_.at(top) == ArchiveKind::Wheel;
     std::string own = joinPath(top, inside);
     if (holdsPath(own))
         return own;
-    for (const auto& other : wheels_)
-        if (std::string overlaid = joinPath(other, inside); wheel && holdsPath(overlaid))
-            return overlaid;
+    if (const auto other = wheelHolding_.find(inside); wheel && other != wheelHolding_.end())
+        return joinPath(other->second, inside);
     if (ignoreCase_)
         if (std::string matched = matchCase(own); holdsPath(matched))
             return matched;

@@ -1,9 +1,10 @@
 #include <loadlens/input_kind.h>
 
 #include "binary/identify.h"
+#include "model/paths.h"
 #include "model/text.h"
 #include "package/archive.h"
-#include "system/paths.h"
+#include "system/disk.h"
 
 namespace loadlens {
 

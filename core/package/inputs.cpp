@@ -1,8 +1,8 @@
 #include "package/inputs.h"
 
 #include "model/limits.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,9 @@
 #include "prove/comparison.h"
 
+#include "model/paths.h"
 #include "model/text.h"
 #include "prove/observations.h"
-#include "system/paths.h"
+#include "system/disk.h"
 
 #include <fmt/format.h>
 

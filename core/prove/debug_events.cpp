@@ -1,7 +1,7 @@
 #include "prove/recording.h"
 
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <map>
 #include <set>

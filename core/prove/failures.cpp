@@ -1,9 +1,10 @@
 #include "prove/failures.h"
 
 #include "explain/clues.h"
+#include "model/paths.h"
+#include "model/problems.h"
 #include "model/text.h"
 #include "report/build_report.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 
@@ -149,9 +150,7 @@ void settle(Report& report, bool strict) {
     std::ranges::stable_sort(report.findings, {}, [](const Finding& finding) {
         return std::pair(finding.severity, !finding.observed);
     });
-    const Severity failing = strict ? Severity::Warning : Severity::Error;
-    report.verdict = !report.findings.empty() && report.findings.front().severity <= failing ? Verdict::Fails
-                                                                                             : Verdict::Loads;
+    report.verdict = verdictOf(report.findings, strict);
     for (PlatformCount& row : report.platforms)
         if (row.verdict && row.platform == report.platform) {
             row.verdict = report.verdict;

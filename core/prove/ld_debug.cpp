@@ -3,8 +3,8 @@
 
 #include "prove/recording.h"
 
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <map>
 #include <utility>

@@ -1,16 +1,14 @@
 #include "prove/observations.h"
 
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 namespace loadlens::prove {
 
 std::string keyOfFile(std::string_view path) {
     std::string key = caseSensitiveDisk ? std::string(path) : replaced(path, "\\", "/");
-    const auto archive = key.rfind(archiveSeparator);
-    key = archive == std::string::npos || kindOf(key) != FileKind::Absent
-              ? realPath(key)
-              : key.substr(0, archive + 1) + lexicallyNormal(key.substr(archive + 1));
+    const std::size_t top = archiveTopOf(key).size();
+    key = isInArchive(key) ? key.substr(0, top) + lexicallyNormal(key.substr(top)) : realPath(key);
     return printable(caseSensitiveDisk ? key : lowerAscii(key));
 }
 

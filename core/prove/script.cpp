@@ -1,10 +1,10 @@
 #include "prove/script.h"
 
+#include "model/paths.h"
 #include "model/text.h"
 #include "prove/helpers.h"
 #include "system/child_os.h"
 #include "system/machine.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 
@@ -179,8 +179,11 @@ WatchOrder prepareHost(const Analysis& analysis, const Script& script, Stage& st
     WatchOrder order{
         "try", {}, target.currentFolder.empty() ? folder.makeFolder("empty") : target.currentFolder};
     order.otherFolder = stage.folder();
-    if (analysis.request.searchPath)
-        order.job.environment = searchingOnlyIn(target.searchPath);
+    if (analysis.request.searchPath) {
+        std::vector<std::string> folders = target.searchPath;
+        std::ranges::replace(folders, std::string(), target.currentFolder);
+        order.job.environment = searchingOnlyIn(folders);
+    }
     std::vector<Record> steps;
     if (job.host->info.kind == HostKind::Java) {
         order.command = javaCommand(analysis, job, stage, folder);

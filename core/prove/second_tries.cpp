@@ -1,8 +1,8 @@
 #include "prove/second_tries.h"
 
+#include "model/paths.h"
 #include "model/text.h"
 #include "prove/observations.h"
-#include "system/paths.h"
 
 namespace loadlens::prove {
 

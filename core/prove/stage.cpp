@@ -1,8 +1,7 @@
 #include "prove/stage.h"
 
-#include "checks/blame.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 
@@ -28,7 +27,7 @@ std::string confinedName(std::string_view entry) {
 }
 
 std::string Stage::nameFor(const std::string& path) const {
-    const std::size_t end = path.ends_with('!') ? path.size() - 1 : path.rfind(archiveSeparator);
+    const std::size_t end = archiveTopOf(path).size() - 1;
     const auto& archives = inputs_.archives;
     const auto archive = std::ranges::find(archives, path.substr(0, end), &Archive::path);
     // Wheels are installed into one folder.
@@ -54,7 +53,7 @@ std::string Stage::copy(const std::string& path, const std::string& name) {
 }
 
 std::string Stage::place(const std::string& path) {
-    return isInArchive(path) && kindOf(path) == FileKind::Absent ? copy(path, nameFor(path)) : path;
+    return isInArchive(path) ? copy(path, nameFor(path)) : path;
 }
 
 std::string Stage::placeAs(const std::string& path, std::string_view name) {
@@ -79,12 +78,13 @@ std::string Stage::placeAlone(const std::string& path) {
 }
 
 std::string Stage::placeFolder(const std::string& path) {
-    return isInArchive(path + '/') && kindOf(path) == FileKind::Absent ? folder_.makeFolder(nameFor(path))
-                                                                       : path;
+    return isInArchive(path) ? folder_.makeFolder(nameFor(path)) : path;
 }
 
 std::vector<std::string> Stage::classPath() {
-    std::vector<std::string> jars;
+    if (classPath_)
+        return *classPath_;
+    std::vector<std::string>& jars = classPath_.emplace();
     for (const auto& archive : inputs_.archives) {
         if (archive->kind() == ArchiveKind::Wheel)
             continue;

@@ -40,6 +40,7 @@ private:
     Files& files_;
     ChildFolder folder_;
     std::map<std::string, std::string> origins_;
+    std::optional<std::vector<std::string>> classPath_;
 };
 
 /// An entry's name as a relative path that stays below any folder, on any OS.

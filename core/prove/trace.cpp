@@ -1,10 +1,10 @@
 #include <loadlens/prove.h>
 
+#include "model/paths.h"
 #include "model/text.h"
 #include "prove/failures.h"
 #include "prove/trace_reader.h"
-#include "system/disk.h"
-#include "system/paths.h"
+#include "system/disk_watch.h"
 
 #include <fmt/format.h>
 
@@ -27,9 +27,8 @@ std::string programOf(const TraceRequest& request) {
     return program;
 }
 
-} // namespace
-
-Report trace(const TraceRequest& request, const ProgressCallback& progress, const std::stop_token& stop) {
+Report recordAndJudge(const TraceRequest& request, const ProgressCallback& progress,
+                      const std::stop_token& stop) {
     using namespace prove;
     const std::string program = programOf(request);
     const Progress told{progress, stop};
@@ -50,6 +49,7 @@ Report trace(const TraceRequest& request, const ProgressCallback& progress, cons
 
     Report report;
     report.inputs = {printable(displayPath(program))};
+    report.machine = MachineKind::This;
     report.run = {RunKind::Trace, request.command, watched.ending, {}, watched.status};
     TraceReader(watched, order, report, told).read();
     RealRun& run = *report.run;
@@ -64,6 +64,12 @@ Report trace(const TraceRequest& request, const ProgressCallback& progress, cons
     report.notChecked.emplace_back("Libraries that this run did not ask for");
     settle(report, request.strict);
     return report;
+}
+
+} // namespace
+
+Report trace(const TraceRequest& request, const ProgressCallback& progress, const std::stop_token& stop) {
+    return watchingReads([&] { return recordAndJudge(request, progress, stop); });
 }
 
 } // namespace loadlens

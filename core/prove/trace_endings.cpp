@@ -3,10 +3,10 @@
 #include "prove/trace_reader.h"
 
 #include "explain/clues.h"
+#include "model/paths.h"
 #include "model/text.h"
 #include "prove/java_traces.h"
 #include "prove/second_tries.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 

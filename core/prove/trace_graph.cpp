@@ -1,7 +1,7 @@
 #include "prove/observations.h"
 
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 namespace loadlens::prove {
 namespace {

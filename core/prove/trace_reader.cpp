@@ -4,12 +4,13 @@
 #include "explain/clues.h"
 #include "host/host_program.h"
 #include "knowledge/tables.h"
+#include "model/paths.h"
 #include "model/text.h"
 #include "prove/java_traces.h"
 #include "prove/second_tries.h"
 #include "report/build_report.h"
+#include "system/disk.h"
 #include "system/machine.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 

@@ -1,10 +1,10 @@
 #include <loadlens/prove.h>
 
 #include "inspect.h"
+#include "model/paths.h"
 #include "model/text.h"
 #include "prove/comparison.h"
 #include "system/machine.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 
@@ -13,7 +13,7 @@ namespace prove {
 namespace {
 
 void requireThisMachine(const Target& target) {
-    if (target.kind != Target::Kind::ThisMachine)
+    if (target.machine != MachineKind::This)
         throw Error(fmt::format(
             "no available host can load it: it is judged for {}, and a try runs only on this machine, {}",
             target.describe(), describe(thisPlatform())));

@@ -1,11 +1,11 @@
 #include "prove/watch.h"
 
-#include "binary/bytes.h"
+#include "model/bytes.h"
+#include "model/paths.h"
 #include "model/text.h"
 #include "system/child_os.h"
 #include "system/disk.h"
 #include "system/machine.h"
-#include "system/paths.h"
 
 #include <loadlens/error.h>
 

@@ -2,9 +2,11 @@
 
 #include "gpu/cuda_libraries.h"
 #include "gpu/machine.h"
+#include "model/paths.h"
+#include "model/problems.h"
 #include "model/text.h"
 #include "report/platform_table.h"
-#include "system/paths.h"
+#include "system/disk.h"
 
 #include <fmt/format.h>
 
@@ -139,11 +141,10 @@ Report buildReport(const Analysis& analysis, Findings findings, const GpuCase& g
     Report report;
     for (const auto& input : analysis.request.inputs)
         report.inputs.push_back(shown(absolutePath(input)));
-    const Severity failing = analysis.request.strict ? Severity::Warning : Severity::Error;
-    report.verdict =
-        !findings.empty() && findings.front().severity <= failing ? Verdict::Fails : Verdict::Loads;
+    report.verdict = verdictOf(findings, analysis.request.strict);
     report.headline = printable(headlineOf(analysis));
     report.platform = analysis.target.platform;
+    report.machine = analysis.target.machine;
     report.system = printable(analysis.target.describeSystem(analysis.files));
     report.gpu = describe(analysis.target.givenGpu.value_or(gpu.machine));
     if (const auto hosts = hostsOf(analysis.plan); !analysis.plan.jobs.empty())

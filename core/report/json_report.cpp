@@ -169,6 +169,7 @@ std::string renderJson(const Report& report) {
         pair{"schema", schemaVersion}, pair{"verdict", toString(report.verdict)},
         pair{"headline", report.headline}, pair{"inputs", report.inputs},
         pair{"platform", toString(report.platform)}, pair{"host", jsonOf(report.host)},
+        pair{"machine", report.machine ? Json(toString(*report.machine)) : Json()},
         pair{"system", report.system}, pair{"gpu_description", report.gpu},
         pair{"search_path", report.searchPath}, pair{"platforms", arrayOf(report.platforms, convert)},
         pair{"findings",

@@ -2,6 +2,8 @@
 
 #include "knowledge/suppliers.h"
 #include "knowledge/tables.h"
+#include "loader/process.h"
+#include "model/problems.h"
 #include "model/text.h"
 
 #include <fmt/format.h>
@@ -25,7 +27,7 @@ std::string oldestSystemOf(const Analysis& analysis) {
             continue;
         if (analysis.target.isWindows() && node.status != ModuleStatus::Found)
             build = std::max(build, firstWindowsBuildWith(link.name).value_or(0));
-        if (node.file == nullptr || !contains(node.path, "!/"))
+        if (node.file == nullptr || !analysis.files.isMounted(node.path))
             continue;
         if (const MachOFile* slice = node.file->sliceFor(analysis.target.platform.cpu);
             slice != nullptr && compareVersions(slice->minimumOs(), macOs) > 0)
@@ -87,30 +89,20 @@ void addOtherPlatformRows(const Request& request, const std::function<Report(con
                           Report& report) {
     std::vector<PlatformCount> rows;
     for (const PlatformCount& row : report.platforms) {
-        if (row.verdict) {
+        if (row.verdict || !hasModelledLoader(row.platform.os)) {
             rows.push_back(row);
             continue;
         }
         Request other = request;
         other.platform = row.platform;
-        Report there;
-        try {
-            there = judge(other);
-        } catch (const Cancelled&) {
-            throw;
-        } catch (const Error&) {
-            // Its loader is not modelled, so the row stays without a verdict.
-            rows.push_back(row);
-            continue;
-        }
+        const Report there = judge(other);
         // The row is gone if unpacking showed that its files are for another C library.
         const auto judged = std::ranges::find(there.platforms, row.platform, &PlatformCount::platform);
         if (judged == there.platforms.end())
             continue;
         rows.push_back(*judged);
         for (const Finding& problem : problems(there))
-            if (problem.severity <= (request.strict ? Severity::Warning : Severity::Error) &&
-                problem.code != FindingCode::NoNativeForPlatform) {
+            if (isFailure(problem, request.strict) && problem.code != FindingCode::NoNativeForPlatform) {
                 report.findings.push_back(asWarningFrom(row.platform, problem));
                 report.verdict = request.strict ? Verdict::Fails : report.verdict;
             }

@@ -2,7 +2,6 @@
 
 #include "model/text.h"
 
-#include <array>
 #include <utility>
 
 namespace loadlens {
@@ -106,12 +105,6 @@ LabelledLines runLines(const Report& report, std::size_t most) {
     if (!run.command.empty())
         lines.push_back({"ran", commandLine(run.command)});
     return lines;
-}
-
-std::string_view observedLabel(Observed observed) {
-    constexpr auto labels = std::to_array<std::string_view>(
-        {"", "loaded", "not loaded", "another copy loaded", "loaded, not predicted"});
-    return labels.at(static_cast<std::size_t>(observed));
 }
 
 std::string standingOf(const Finding& problem) {

@@ -22,9 +22,6 @@ LabelledLines targetLines(const Report& report);
 /// What a real run showed, beside the prediction; none without a run. Lists are cut after `most` items.
 LabelledLines runLines(const Report& report, std::size_t most);
 
-/// "not loaded"; empty without a real run.
-std::string_view observedLabel(Observed observed);
-
 /// "likely, predicted, Windows error 126".
 std::string standingOf(const Finding& problem);
 

@@ -1,5 +1,7 @@
 #include "report/terminal.h"
 
+#include "report/rows.h"
+
 #include <fmt/format.h>
 
 namespace loadlens {
@@ -15,8 +17,7 @@ Ink inkOf(Severity severity) {
 std::string verdictLine(const Report& report, TextStyle style) {
     const bool loads = report.verdict == Verdict::Loads;
     return fmt::format(
-        "{}  {}\n",
-        inked(inked(loads ? "LOADS" : "FAILS", loads ? Ink::Green : Ink::Red, style), Ink::Bold, style),
+        "{}  {}\n", inked(inked(verdictWord(report), loads ? Ink::Green : Ink::Red, style), Ink::Bold, style),
         report.headline);
 }
 

@@ -99,7 +99,7 @@ private:
         if (module.observed == Observed::Unknown)
             return {};
         const std::string place = module.observedPath.empty() ? "" : ": " + module.observedPath;
-        return inked(fmt::format("  {}{}", observedLabel(module.observed), place),
+        return inked(fmt::format("  {}{}", describe(module.observed), place),
                      module.observed == Observed::Loaded ? Ink::Green : Ink::Yellow, style_);
     }
 

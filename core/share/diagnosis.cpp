@@ -1,5 +1,7 @@
 #include <loadlens/diagnosis.h>
 
+#include "model/problems.h"
+
 #include <algorithm>
 
 namespace loadlens {
@@ -63,16 +65,6 @@ void markFinding(Diagnosis& diagnosis, const Finding& finding, std::size_t probl
     }
 }
 
-/// The problem into which problems() merged `finding`.
-std::size_t problemOf(const Finding& finding, const std::vector<Finding>& problems) {
-    const auto holdsIt = [&](const Finding& problem) {
-        return problem.severity == finding.severity && problem.cause == finding.cause &&
-               (!finding.cause.empty() || (problem.message == finding.message &&
-                                           problem.chain == finding.chain && problem.edges == finding.edges));
-    };
-    return std::ranges::find_if(problems, holdsIt) - problems.begin();
-}
-
 } // namespace
 
 Tone toneOf(Severity severity) {
@@ -98,8 +90,9 @@ Diagnosis::Diagnosis(Report source)
     }
     findWays(*this);
     // A merged problem keeps only its first member's chain, so the marks come from the findings.
-    for (const Finding& finding : report.findings)
-        markFinding(*this, finding, problemOf(finding, problems));
+    const auto problemOf = problemOfEach(report.findings);
+    for (std::size_t i = 0; i < report.findings.size(); ++i)
+        markFinding(*this, report.findings[i], problemOf[i]);
 }
 
 std::vector<EdgeId> Diagnosis::wayTo(ModuleId module) const {

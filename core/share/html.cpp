@@ -171,7 +171,7 @@ std::string modulesOf(const Report& report) {
     rows.reserve(report.modules.size());
     for (const Module& module : report.modules)
         rows.push_back({module.name, std::string(toString(module.status)), module.version,
-                        std::string(observedLabel(module.observed)),
+                        std::string(describe(module.observed)),
                         module.path.value_or("") +
                             (module.observedPath.empty() ? "" : " (loaded: " + module.observedPath + ')')});
     return folded(countOf(rows.size(), "library", "libraries") + ", with versions and paths",

@@ -1,7 +1,5 @@
-#include "binary/bytes.h"
 #include "model/text.h"
-#include "system/disk.h"
-#include "system/paths.h"
+#include "system/disk_watch.h"
 
 #include <loadlens/error.h>
 #include <loadlens/share.h>
@@ -244,7 +242,8 @@ Report reportFrom(const Value& saved) {
                      .modules = saved.required("modules").list(moduleFrom),
                      .gpuNeeds = saved["gpu"].list(gpuNeedFrom),
                      .assumed = saved["assumed"].texts(),
-                     .notChecked = saved["not_checked"].texts()};
+                     .notChecked = saved["not_checked"].texts(),
+                     .machine = saved["machine"].optional<MachineKind>()};
     report.edges = saved.required("edges").list([&](const Value& edge) { return edgeFrom(edge, report); });
     report.findings =
         saved.required("findings").list([&](const Value& each) { return findingFrom(each, report); });
@@ -289,32 +288,28 @@ Json documentFrom(std::string_view bytes) {
     }
 }
 
-Report parseNamed(std::string_view bytes, const std::string& name) {
-    try {
-        const Json document = documentFrom(bytes);
-        const Value saved(&document, "");
-        if (const int schema = saved["schema"].number(); schema > knownSchema)
-            throw Error("it has schema " + std::to_string(schema) + ", which needs a newer Loadlens");
-        else if (schema != knownSchema || !saved["verdict"])
-            throw Error("it is JSON, but no report of a check");
-        return reportFrom(saved);
-    } catch (const Error& error) {
-        throw Error("cannot read " + name + ": " + error.what());
-    }
+Report parse(std::string_view bytes) {
+    const Json document = documentFrom(bytes);
+    const Value saved(&document, "");
+    if (const int schema = saved["schema"].number(); schema > knownSchema)
+        throw Error("it has schema " + std::to_string(schema) + ", which needs a newer Loadlens");
+    else if (schema != knownSchema || !saved["verdict"])
+        throw Error("it is JSON, but no report of a check");
+    return reportFrom(saved);
 }
 
 } // namespace
 
 Report parseReport(std::string_view bytes) {
-    return parseNamed(bytes, "the report");
+    try {
+        return parse(bytes);
+    } catch (const Error& error) {
+        throw Error(std::string("cannot read the report: ") + error.what());
+    }
 }
 
 Report readReport(const std::string& path) {
-    const OpenedFile file = openFile(absolutePath(path));
-    if (file.kind != FileKind::File)
-        throw Error("cannot read " + path + ": " +
-                    (file.error.empty() ? "it is no ordinary file" : file.error));
-    return parseNamed(Bytes(file.mapping.span()).text(), path);
+    return parseNamedFile(path, "cannot read " + path, parse);
 }
 
 } // namespace loadlens

@@ -1,12 +1,12 @@
 #include <loadlens/share.h>
 
 #include "binary/identify.h"
+#include "model/paths.h"
 #include "model/text.h"
 #include "share/formats.h"
 #include "system/child.h"
 #include "system/child_folder.h"
 #include "system/disk.h"
-#include "system/paths.h"
 
 #include <loadlens/error.h>
 
@@ -20,7 +20,7 @@ constexpr auto formatNames =
     std::to_array<std::string_view>({"text txt", "json", "markdown md", "html htm", "dot gv", "svg", "png"});
 
 /// Text needs fonts, and so Qt, which the core and the command line do without.
-std::string pngFromWindowProgram(const Report& report, bool unfolded) {
+std::string pngFromWindowProgram(const Report& report, bool unfolded, const std::stop_token& stop) {
     ProbeJob job = {.program = "loadlens-gui", .timeLimit = std::chrono::seconds(60)};
     if (const std::string program = pathOfOurProgram(job.program); kindOf(program) != FileKind::File)
         throw Error("a PNG is drawn by " + displayPath(program) + ", which is not there; use --format svg");
@@ -28,7 +28,7 @@ std::string pngFromWindowProgram(const Report& report, bool unfolded) {
     const std::string source = folder.write("report.json", renderJson(report));
     const std::string image = joinPath(folder.path(), "graph.png");
     job.arguments = {"--draw", source, image, unfolded ? "unfolded" : "folded"};
-    if (const ProbeEnd end = runProbe(job); end.ending != Ending::Exited || end.status != 0)
+    if (const ProbeEnd end = runProbe(job, stop); end.ending != Ending::Exited || end.status != 0)
         throw Error("cannot draw the PNG: loadlens-gui " + end.describe());
     const OpenedFile drawn = openFile(image);
     if (drawn.mapping.size == 0)
@@ -42,7 +42,7 @@ std::vector<std::string> filesBehind(const Request& request, const Report& repor
         files.insert(files.end(), list->begin(), list->end());
     for (const Module& module : report.modules)
         if (module.path)
-            files.push_back(module.path->substr(0, module.path->find(archiveSeparator)));
+            files.push_back(*module.path);
     for (const Edge& edge : report.edges)
         for (const Attempt& attempt : edge.tried)
             if (attempt.outcome != Outcome::Absent && attempt.outcome != Outcome::Chosen)
@@ -66,7 +66,7 @@ std::optional<ReportFormat> formatOfFile(std::string_view path) {
     return formatNamed(extensionOf(path));
 }
 
-std::string render(const Report& report, ReportFormat format, TextStyle style) {
+std::string render(const Report& report, ReportFormat format, TextStyle style, const std::stop_token& stop) {
     switch (format) {
     case ReportFormat::Text: break;
     case ReportFormat::Json: return renderJson(report);
@@ -75,18 +75,22 @@ std::string render(const Report& report, ReportFormat format, TextStyle style) {
     case ReportFormat::Dot: return renderDot(Diagnosis(report), style.verbose);
     case ReportFormat::Svg:
         return renderSvg(pictureOf(Diagnosis(report), {.unfolded = style.verbose}), report.headline);
-    case ReportFormat::Png: return pngFromWindowProgram(report, style.verbose);
+    case ReportFormat::Png: return pngFromWindowProgram(report, style.verbose, stop);
     }
     return renderText(report, style);
 }
 
-void saveReport(const std::string& path, std::string_view bytes, const Request& request,
-                const Report& report) {
+void saveOutput(const std::string& path, std::string_view bytes, const std::vector<std::string>& inspected) {
     // A report does not list all that was read, such as a folder's jars without native code.
     if (const OpenedFile old = openFile(absolutePath(path)); old.kind == FileKind::File)
         if (const Identity identity = identify(Bytes(old.mapping.span()));
             identity.isBinary() || identity.format == Format::Zip)
             throw Error("the output " + path + " is a library, program or archive");
+    replaceFile(path, bytes, inspected);
+}
+
+void saveReport(const std::string& path, std::string_view bytes, const Request& request,
+                const Report& report) {
     saveOutput(path, bytes, filesBehind(request, report));
 }
 

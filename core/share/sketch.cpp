@@ -31,7 +31,7 @@ Sketch::Node nodeOf(const Diagnosis& diagnosis, ModuleId id, std::size_t bundled
     else if (!isUsable(module))
         notes.emplace_back(toString(module.status));
     if (module.observed != Observed::Unknown && (isUsable(module) || module.observed != Observed::NotLoaded))
-        notes.emplace_back(observedLabel(module.observed));
+        notes.emplace_back(describe(module.observed));
     std::string note = join(notes, ", ");
     if (foldedImports > 0)
         note += (note.empty() ? "+" : " +") + std::to_string(foldedImports);

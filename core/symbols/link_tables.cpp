@@ -1,53 +1,16 @@
 #include "symbols/link_tables.h"
 
 #include "binary/binary.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "package/archive.h"
-#include "system/paths.h"
+#include "system/disk.h"
 
 #include <loadlens/error.h>
 
 namespace loadlens {
 namespace {
 
-/// `inside` is a path in the archive, as a report spells it, and may lead through further archives.
-Mapping unpackFrom(const std::string& path, Mapping contents, std::string_view inside, int linksLeft = 8) {
-    const Archive archive(path, ArchiveKind::Zip, contents);
-    for (const Archive::Entry& entry : archive.entries()) {
-        const std::string name =
-            printable(archive.pathOf(entry).substr(path.size() + archiveSeparator.size()));
-        const bool nested = inside.starts_with(name + std::string(archiveSeparator));
-        if (!nested && name != inside)
-            continue;
-        if (archive.isLink(entry) && linksLeft > 0) {
-            const auto target = archive.read(entry, identifyBytes);
-            const std::string linked = lexicallyNormal(joinPath(folderOf('/' + name), Bytes(target).text()));
-            return unpackFrom(path, std::move(contents), linked.substr(1), linksLeft - 1);
-        }
-        constexpr std::uint64_t mostInMemory = std::uint64_t{64} << 20U;
-        auto unpacked = archive.packed(entry).unpack(entry.size <= mostInMemory);
-        if (!unpacked)
-            throw Error("the archive is corrupt");
-        return nested ? unpackFrom(archive.pathOf(entry), std::move(*unpacked),
-                                   inside.substr(name.size() + archiveSeparator.size()))
-                      : std::move(*unpacked);
-    }
-    throw Error("the archive no longer holds it");
-}
-
-Mapping contentsOf(const std::string& shown) {
-    // A folder's name may end in '!' too.
-    for (auto end = shown.find(archiveSeparator);; end = shown.find(archiveSeparator, end + 1)) {
-        const std::string path = absolutePath(shown.substr(0, end));
-        OpenedFile file = openFile(path);
-        if (file.kind == FileKind::File && end == std::string::npos)
-            return std::move(file.mapping);
-        if (file.kind == FileKind::File)
-            return unpackFrom(path, std::move(file.mapping), shown.substr(end + archiveSeparator.size()));
-        if (end == std::string::npos)
-            throw Error(file.error.empty() ? "it is no ordinary file" : file.error);
-    }
-}
+constexpr int mostLinks = 8;
 
 LinkTables tablesOf(const PeFile& file) {
     LinkTables tables;
@@ -97,8 +60,39 @@ LinkTables tablesOf(const MachOFile& file) {
 
 } // namespace
 
-LinkTables readLinkTables(const Module& module) {
-    const Binary file(*module.path, contentsOf(*module.path));
+const LinkTableReader::Opened& LinkTableReader::open(const std::string& shown) {
+    if (const auto known = archives_.find(shown); known != archives_.end())
+        return known->second;
+    Opened opened{std::make_unique<Archive>(shown, ArchiveKind::Zip, contentsOf(shown, 0)), {}};
+    for (const Archive::Entry& entry : opened.archive->entries())
+        opened.entries.emplace(printable(opened.archive->pathOf(entry).substr(shown.size() + 1)), &entry);
+    return archives_.emplace(shown, std::move(opened)).first->second;
+}
+
+Mapping LinkTableReader::contentsOf(const std::string& shown, int linksLeft) {
+    if (!isInArchive(shown))
+        return mapNamedFile(shown);
+    const std::string top(archiveTopOf(shown));
+    const std::string inside = shown.substr(top.size());
+    const auto& [archive, entries] = open(top.substr(0, top.size() - 1));
+    const auto found = entries.find(inside);
+    if (found == entries.end())
+        throw Error("the archive no longer holds it");
+    const Archive::Entry& entry = *found->second;
+    if (archive->isLink(entry) && linksLeft > 0) {
+        const auto target = archive->read(entry, identifyBytes);
+        return contentsOf(top + lexicallyNormal(joinPath(folderOf(inside), Bytes(target).text())),
+                          linksLeft - 1);
+    }
+    constexpr std::uint64_t mostInMemory = std::uint64_t{64} << 20U;
+    auto unpacked = archive->packed(entry).unpack(entry.size <= mostInMemory);
+    if (!unpacked)
+        throw Error("the archive is corrupt");
+    return std::move(*unpacked);
+}
+
+LinkTables LinkTableReader::read(const Module& module) {
+    const Binary file(*module.path, contentsOf(*module.path, mostLinks));
     if (file.pe)
         return tablesOf(*file.pe);
     if (file.elf)

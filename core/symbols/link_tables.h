@@ -1,6 +1,11 @@
 #pragma once
 
+#include "package/archive.h"
+
 #include <loadlens/symbols.h>
+
+#include <map>
+#include <unordered_map>
 
 namespace loadlens {
 
@@ -13,7 +18,23 @@ struct LinkTables {
     bool underscored = false;
 };
 
-/// From the module's file, on disk or inside archives. Throws Error.
-LinkTables readLinkTables(const Module& module);
+/// Reads modules' files, on disk or inside archives, which stay open while it lives.
+class LinkTableReader {
+public:
+    /// Throws Error.
+    LinkTables read(const Module& module);
+
+private:
+    struct Opened {
+        std::unique_ptr<Archive> archive;
+        /// By the name that a report gives it.
+        std::unordered_map<std::string, const Archive::Entry*> entries;
+    };
+
+    Mapping contentsOf(const std::string& shown, int linksLeft);
+    const Opened& open(const std::string& shown);
+
+    std::map<std::string, Opened> archives_;
+};
 
 } // namespace loadlens

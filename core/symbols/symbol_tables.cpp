@@ -38,8 +38,8 @@ public:
     using Lookup = std::function<const Symbol*(ModuleId, std::string_view)>;
 
     Binder(const Report& report, ModuleId module, const std::vector<std::vector<EdgeId>>& needs,
-           Lookup lookup)
-        : report_(report), module_(module), needs_(needs), lookup_(std::move(lookup)) {
+           const std::vector<std::vector<ModuleId>>& importers, Lookup lookup)
+        : report_(report), module_(module), needs_(needs), importers_(importers), lookup_(std::move(lookup)) {
         for (const EdgeId id : needs[module])
             for (const std::string& name : report.edges[id].missingSymbols)
                 lacking_.emplace(name, id);
@@ -156,11 +156,13 @@ private:
         ownScope_ = scope_.size();
         std::vector<bool> above(seen.size());
         above[module_] = true;
-        for (bool grew = true; std::exchange(grew, false);)
-            for (const Edge& edge : report_.edges)
-                if (above[edge.to] && !above[edge.from]) {
-                    grew = above[edge.from] = true;
-                    add(edge.from);
+        std::vector<ModuleId> climbed = {module_};
+        for (std::size_t next = 0; next < climbed.size(); ++next)
+            for (const ModuleId importer : importers_[climbed[next]])
+                if (!above[importer]) {
+                    above[importer] = true;
+                    climbed.push_back(importer);
+                    add(importer);
                 }
         descendFrom(ownScope_);
     }
@@ -176,6 +178,7 @@ private:
     const Report& report_;
     ModuleId module_;
     const std::vector<std::vector<EdgeId>>& needs_;
+    const std::vector<std::vector<ModuleId>>& importers_;
     Lookup lookup_;
     std::unordered_multimap<std::string_view, EdgeId> lacking_;
     std::unordered_set<std::string_view> unowned_;
@@ -213,9 +216,23 @@ struct SymbolTables::State {
     Source source;
     std::vector<Table> tables = {};
     std::vector<std::vector<EdgeId>> needs = {};
+    std::vector<std::vector<ModuleId>> importers = {};
     std::mutex mutex = {};
 
-    Table& read(ModuleId id) {
+    /// Not in the constructor, which the window's thread runs.
+    void prepare() {
+        if (!tables.empty())
+            return;
+        tables.resize(report.modules.size());
+        needs.resize(report.modules.size());
+        importers.resize(report.modules.size());
+        for (EdgeId id = 0; id < report.edges.size(); ++id) {
+            needs[report.edges[id].from].push_back(id);
+            importers[report.edges[id].to].push_back(report.edges[id].from);
+        }
+    }
+
+    Table& read(ModuleId id, LinkTableReader& reader) {
         Table& table = tables[id];
         if (std::exchange(table.read, true))
             return table;
@@ -228,15 +245,15 @@ struct SymbolTables::State {
             why = "A saved report holds only the symbols that are unresolved.";
         else
             try {
-                static_cast<LinkTables&>(table) = watchingReads([&] { return readLinkTables(module); });
+                static_cast<LinkTables&>(table) = watchingReads([&] { return reader.read(module); });
             } catch (const std::exception& error) {
                 why = "The file cannot be read: " + printable(error.what());
             }
         return table;
     }
 
-    const Symbol* findExport(ModuleId module, std::string_view name) {
-        Table& table = read(module);
+    const Symbol* findExport(ModuleId module, std::string_view name, LinkTableReader& reader) {
+        Table& table = read(module, reader);
         if (table.exportOfName.empty())
             for (const Symbol& symbol : table.symbols.exports)
                 table.exportOfName.emplace(symbol.name, &symbol);
@@ -244,12 +261,12 @@ struct SymbolTables::State {
         return found != table.exportOfName.end() ? found->second : nullptr;
     }
 
-    std::vector<Symbol> boundImports(ModuleId module, const Progress& progress) {
+    std::vector<Symbol> boundImports(ModuleId module, LinkTableReader& reader, const Progress& progress) {
         const Table& table = tables[module];
         std::vector<Symbol> imports = table.symbols.imports;
-        Binder binder(report, module, needs, [&](ModuleId other, std::string_view name) {
+        Binder binder(report, module, needs, importers, [&](ModuleId other, std::string_view name) {
             progress.throwIfStopped();
-            return findExport(other, name);
+            return findExport(other, name, reader);
         });
         for (Symbol& symbol : imports)
             table.sharesOneScope ? binder.bindInScope(symbol) : binder.bindToLibrary(symbol);
@@ -272,21 +289,26 @@ SymbolTables::SymbolTables(const Report& report, Source source) : state_(new Sta
 
 SymbolTables::~SymbolTables() = default;
 
+void SymbolTables::readAll(const std::stop_token& stop) {
+    LinkTableReader reader;
+    for (ModuleId module = 0; module < state_->report.modules.size(); ++module) {
+        const std::scoped_lock lock(state_->mutex);
+        Progress{{}, stop}.throwIfStopped();
+        state_->prepare();
+        state_->read(module, reader);
+    }
+}
+
 const ModuleSymbols& SymbolTables::of(ModuleId module, const std::stop_token& stop) {
     const std::scoped_lock lock(state_->mutex);
     const Progress progress{{}, stop};
     progress.throwIfStopped();
-    // Not in the constructor, which the window's thread runs.
-    if (const Report& report = state_->report; state_->tables.empty()) {
-        state_->tables.resize(report.modules.size());
-        state_->needs.resize(report.modules.size());
-        for (EdgeId id = 0; id < report.edges.size(); ++id)
-            state_->needs[report.edges[id].from].push_back(id);
-    }
-    Table& table = state_->read(module);
+    state_->prepare();
+    LinkTableReader reader;
+    Table& table = state_->read(module, reader);
     if (!table.finished) {
         // On a copy, so that a cancel leaves nothing half bound.
-        std::vector<Symbol> imports = state_->boundImports(module, progress);
+        std::vector<Symbol> imports = state_->boundImports(module, reader, progress);
         demangleAll(imports, table.underscored, progress);
         demangleAll(table.symbols.exports, table.underscored, progress);
         table.symbols.imports = std::move(imports);

@@ -1,10 +1,10 @@
 #include "system/child.h"
 
+#include "model/paths.h"
 #include "model/text.h"
 #include "system/child_os.h"
 #include "system/disk.h"
 #include "system/machine.h"
-#include "system/paths.h"
 
 #include <loadlens/error.h>
 
@@ -202,7 +202,8 @@ std::map<std::string, std::string> searchingOnlyIn(const std::vector<std::string
     const os::ChildConventions conventions = os::childConventions();
     std::vector<std::string> all;
     for (const std::string& folder : folders)
-        appendUnique(all, displayPath(absolutePath(folder)));
+        if (!folder.empty())
+            appendUnique(all, displayPath(absolutePath(folder)));
     return {{conventions.libraryPathVariable, join(all, conventions.pathSeparator)}};
 }
 

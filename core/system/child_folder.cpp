@@ -1,9 +1,10 @@
 #include "system/child_folder.h"
 
+#include "model/paths.h"
 #include "system/child_os.h"
 #include "system/disk.h"
 #include "system/machine.h"
-#include "system/paths.h"
+#include "system/native_path.h"
 
 #include <loadlens/error.h>
 
@@ -13,13 +14,6 @@
 #include <thread>
 
 namespace loadlens {
-namespace {
-
-std::filesystem::path nativePath(std::string_view utf8) {
-    return std::u8string(utf8.begin(), utf8.end());
-}
-
-} // namespace
 
 ChildFolder::ChildFolder() {
     const std::string parent = absolutePath(tempFolder());
@@ -34,7 +28,7 @@ ChildFolder::~ChildFolder() {
     constexpr int mostAttempts = 40;
     for (int attempt = 0; attempt < mostAttempts; ++attempt) {
         std::error_code error;
-        std::filesystem::remove_all(nativePath(path_), error);
+        std::filesystem::remove_all(pathOf(path_), error);
         if (!error)
             return;
         std::this_thread::sleep_for(std::chrono::milliseconds(50));
@@ -44,7 +38,7 @@ ChildFolder::~ChildFolder() {
 std::string ChildFolder::makeFolder(std::string_view name) const {
     std::string folder = joinPath(path_, name);
     std::error_code error;
-    std::filesystem::create_directories(nativePath(folder), error);
+    std::filesystem::create_directories(pathOf(folder), error);
     if (error)
         throw Error("cannot make " + displayPath(folder) + ": " + error.message());
     return folder;
@@ -54,7 +48,7 @@ std::string ChildFolder::link(std::string_view name, const std::string& file) co
     makeFolder(folderOf(name));
     std::string path = joinPath(path_, name);
     std::error_code error;
-    std::filesystem::create_hard_link(nativePath(file), nativePath(path), error);
+    std::filesystem::create_hard_link(pathOf(file), pathOf(path), error);
     if (error)
         throw Error("cannot write " + displayPath(path) + ": " + error.message());
     return path;
@@ -64,7 +58,7 @@ std::string ChildFolder::write(std::string_view name, std::string_view bytes) co
     if (!folderOf(name).empty())
         makeFolder(folderOf(name));
     std::string path = joinPath(path_, name);
-    std::ofstream file(nativePath(path), std::ios::binary);
+    std::ofstream file(pathOf(path), std::ios::binary);
     file.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
     file.close();
     if (file.fail())

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace loadlens {
@@ -54,6 +55,9 @@ struct FolderEntry {
 /// Never blocks on a pipe or device, and leaves no descriptor open.
 OpenedFile openFile(const std::string& path);
 
+/// Throws Error, with the bare reason, unless it is a readable file.
+Mapping mapNamedFile(std::string_view path);
+
 /// Fills the buffer from an offset, and returns how many bytes there were.
 using ReadAt = std::function<std::size_t(std::uint64_t offset, std::span<std::uint8_t> buffer)>;
 /// For sparse reads of a huge file, and for files that cannot be mapped. Empty when it cannot be opened.
@@ -61,11 +65,20 @@ ReadAt openForReads(const std::string& path);
 
 FileKind kindOf(const std::string& path);
 
+/// It is an archive's top, or lies below it. Only the disk tells "a.jar!/" from a folder named "osu!".
+bool isInArchive(std::string_view path);
+
+/// Whole or not at all, and never an `inspected` file or the archive that holds one. Throws Error.
+void replaceFile(const std::string& path, std::string_view bytes, const std::vector<std::string>& inspected);
+
 /// Unsorted; none when the folder is absent or unreadable.
 std::optional<std::vector<FolderEntry>> listFolder(const std::string& path);
 
 /// Against our own current folder.
 std::string fullPath(const std::string& path);
+
+/// A path as a user gave it, made absolute. ".." stays, since links give it meaning.
+std::string absolutePath(std::string_view path);
 
 /// With links resolved; unchanged when that fails.
 std::string realPath(const std::string& path);

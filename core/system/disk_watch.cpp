@@ -1,7 +1,7 @@
 #include "system/disk_watch.h"
 
+#include "model/paths.h"
 #include "system/disk_faults.h"
-#include "system/paths.h"
 
 #include <map>
 #include <mutex>

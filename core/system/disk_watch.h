@@ -1,5 +1,8 @@
 #pragma once
 
+#include "model/bytes.h"
+#include "system/disk.h"
+
 #include <loadlens/error.h>
 
 #include <memory>
@@ -43,6 +46,19 @@ auto watchingReads(Job job) {
     } catch (...) {
         watch.throwIfLost();
         throw;
+    }
+}
+
+/// What `parse` makes of the bytes of a file that the user named. Each Error starts with `failure`.
+template <typename Parse>
+auto parseNamedFile(std::string_view path, const std::string& failure, Parse parse) {
+    try {
+        return watchingReads([&] {
+            const Mapping contents = mapNamedFile(path);
+            return parse(Bytes(contents.span()).text());
+        });
+    } catch (const Error& error) {
+        throw Error(failure + ": " + error.what());
     }
 }
 

@@ -1,8 +1,8 @@
 #include "system/disk.h"
 
+#include "model/paths.h"
 #include "system/disk_faults.h"
 #include "system/machine.h"
-#include "system/paths.h"
 #include "system/win32.h"
 
 #include <loadlens/error.h>

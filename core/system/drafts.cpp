@@ -1,8 +1,8 @@
 #include "system/drafts.h"
 
+#include "model/paths.h"
 #include "system/disk.h"
 #include "system/native_path.h"
-#include "system/paths.h"
 
 #include <loadlens/error.h>
 

@@ -1,5 +1,5 @@
+#include "model/paths.h"
 #include "system/machine.h"
-#include "system/paths.h"
 
 #include <loadlens/share.h>
 

@@ -1,4 +1,6 @@
+#include "model/paths.h"
 #include "model/text.h"
+#include "system/disk.h"
 #include "system/native_path.h"
 
 #include <loadlens/error.h>
@@ -28,13 +30,35 @@ bool isSameFile(const std::string& inspected, const std::string& output) {
     return fs::equivalent(pathOf(inspected), pathOf(output), ignored);
 }
 
+fs::path draftBeside(fs::path target) {
+    return target += ".part" + std::to_string(std::random_device()());
+}
+
 } // namespace
 
-void saveOutput(const std::string& path, std::string_view bytes, const std::vector<std::string>& inspected) {
+void requireWritable(const std::string& file) {
+    const fs::path path = pathOf(file);
+    std::error_code error;
+    if (fs::is_directory(path, error))
+        throw Error("cannot write " + file + ": it is a folder");
+    if (file.empty() || fs::is_other(path, error))
+        return;
+    if (path.has_parent_path() && !fs::is_directory(path.parent_path(), error))
+        throw Error("cannot write " + file + ": its folder does not exist");
+    const fs::path draft = draftBeside(fs::weakly_canonical(path, error));
+    if (!std::ofstream(draft))
+        throw Error("cannot write " + file + ": no file can be made in its folder");
+    fs::remove(draft, error);
+}
+
+void replaceFile(const std::string& path, std::string_view bytes, const std::vector<std::string>& inspected) {
     std::error_code error;
     const fs::file_status old = fs::status(pathOf(path), error);
-    if (fs::exists(old) && std::ranges::any_of(inspected, [&](auto& file) { return isSameFile(file, path); }))
-        throw Error("the output " + path + " is an inspected file");
+    if (fs::exists(old))
+        for (const std::string& file : inspected)
+            for (const std::string& holder : possibleHolders(file))
+                if (isSameFile(holder, path))
+                    throw Error("the output " + path + " is an inspected file");
 
     // A device or pipe cannot be replaced.
     if (fs::exists(old) && !fs::is_regular_file(old)) {
@@ -43,7 +67,7 @@ void saveOutput(const std::string& path, std::string_view bytes, const std::vect
         return;
     }
     const fs::path target = fs::weakly_canonical(pathOf(path), error);
-    const fs::path draft = fs::path(target) += ".part" + std::to_string(std::random_device()());
+    const fs::path draft = draftBeside(target);
     const bool written = !error && write(draft, bytes);
     if (written) {
         if (fs::exists(old))

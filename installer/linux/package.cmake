@@ -1,7 +1,8 @@
 # `cpack` in the build folder makes the .deb and the tarball.
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_FILE_NAME loadlens-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
-set(CPACK_PACKAGE_CONTACT "Loadlens maintainers <maintainers@loadlens.invalid>")
+# A .deb must name an address, and the project has none. Whoever publishes a package gives theirs.
+set(CPACK_PACKAGE_CONTACT "Loadlens maintainers <maintainers@loadlens.invalid>" CACHE STRING "The .deb's maintainer")
 set(CPACK_PACKAGE_DESCRIPTION [[
 Loadlens predicts whether a DLL, shared library, jar or wheel loads on Windows,
 Linux or macOS, and names the cause and the fix when it does not. The package

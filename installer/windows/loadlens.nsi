@@ -86,7 +86,6 @@ Section Uninstall
     Delete "${GUI}"
     Delete "$INSTDIR\loadlens.exe"
     Delete "$INSTDIR\loadlens-probe.exe"
-    Delete "$INSTDIR\loadlens-lief.exe"
     ${If} ${Errors}
         Abort "Close Loadlens and uninstall it again."
     ${EndIf}

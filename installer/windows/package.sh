@@ -13,9 +13,7 @@ files=$build/package/$name
 rm -rf "$build/package" "$build"/loadlens-*-{setup.exe,portable.zip}
 mkdir -p "$files"
 
-programs=(loadlens loadlens-gui loadlens-probe)
-[[ -e $build/bin/loadlens-lief.exe ]] && programs+=(loadlens-lief)
-for program in "${programs[@]}"; do
+for program in loadlens loadlens-gui loadlens-probe; do
     x86_64-w64-mingw32-strip -o "$files/$program.exe" "$build/bin/$program.exe"
 done
 cp "$root/LICENSE" "$files/LICENSE.txt"

@@ -29,6 +29,17 @@ private slots:
         EXPECT(isSilent(predict(pc.request(torch))));
     }
 
+    void anEmptyElementOfAPastedPathIsTheCurrentFolder() {
+        FakeLinux pc;
+        Request request = pc.request(pc.write("app/liba.so", library().needs("libb.so")));
+        pc.write("work/libb.so", library("libb.so"));
+        request.currentFolder = pc.path("work");
+        request.searchPath = splitSearchPath("/nowhere:");
+        EXPECT(isSilent(predict(request)));
+        request.searchPath = splitSearchPath("/nowhere");
+        EXPECT(findsOnly(predict(request), {FindingCode::UnreachableLibrary, "libb.so"}));
+    }
+
     void cudnn5IsNeededAndCudnn7IsInstalled() {
         FakeLinux pc;
         const auto request = pc.request(pc.write("torch/libbinding.so", library().needs("libcudnn.so.5")), {},
@@ -235,6 +246,40 @@ private slots:
         EXPECT(isSilent(predict(request)));
         request.platform = parsePlatform("linux-x86_64@2.41");
         EXPECT(findsOnly(predict(request), {FindingCode::BlockedByPolicy, "libold.so", {"noexecstack"}}));
+    }
+
+    void whatAProgramMayLoadAtItsStartIsStillRefusedToAPlugIn() {
+        TempFolder folder;
+        folder.write("libold.so", library("libold.so").linkerOptions({"-z", "execstack"}));
+        folder.write("libmiddle.so", library("libmiddle.so").needs("libold.so").runpath("$ORIGIN"));
+        Request request{.inputs = {folder.write("tool", program().needs("libmiddle.so").runpath("$ORIGIN"))},
+                        .platform = parsePlatform("linux-x86_64@2.41")};
+        EXPECT(isSilent(predict(request)));
+        request.inputs.push_back(
+            folder.write("liblate.so", library().needs("libmiddle.so").runpath("$ORIGIN")));
+        EXPECT(findsOnly(predict(request), {FindingCode::BlockedByPolicy, "libold.so"}));
+    }
+
+    void aModuleBelongsToThePythonThatItsFolderNames() {
+        FakeLinux pc;
+        pc.write("usr/bin/python3.11", program());
+        pc.symlink("usr/bin/python3", "python3.11");
+        pc.symlink("bin", "usr/bin");
+        pc.write("usr/bin/python3.12", program());
+        const auto hostFor = [&](const std::string& site, const std::string& tag) {
+            const std::string name = "/fast.cpython-" + tag + "-x86_64-linux-gnu.so";
+            const auto report =
+                predict(pc.request(pc.write(site + name, library().defines({"PyInit_fast"}))));
+            return report.host.version + (report.verdict == Verdict::Loads ? " loads" : " fails");
+        };
+        QCOMPARE(hostFor("home/u/.local/lib/python3.12/site-packages", "312"), "3.12 loads");
+        QCOMPARE(hostFor("usr/lib64/python3.12/site-packages", "312"), "3.12 loads");
+        QCOMPARE(hostFor("usr/lib/python3/dist-packages", "311"), "3.11 loads");
+        QCOMPARE(hostFor("usr/local/lib/python3.11/dist-packages", "312"), "3.11 fails");
+        QVERIFY(hostFor("home/u/.local/lib/python3.13/site-packages", "313").ends_with("loads"));
+        // An environment whose Python was upgraded under it.
+        pc.symlink("venv/bin/python3", "../../usr/bin/python3.12");
+        QCOMPARE(hostFor("venv/lib/python3.10/site-packages", "310"), "3.12 fails");
     }
 
     void aMuslLibraryIsOneFinding() {

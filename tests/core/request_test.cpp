@@ -1,7 +1,11 @@
 #include "support/fake_windows.h"
 #include "support/suite.h"
+#include "system/machine.h"
 
+#include <loadlens/input_kind.h>
 #include <loadlens/inspect.h>
+#include <loadlens/share.h>
+#include <loadlens/symbols.h>
 
 using namespace loadlens;
 using namespace loadlens::test;
@@ -15,7 +19,8 @@ private slots:
         QTest::addColumn<QString>("pasted");
         QTest::addColumn<QString>("folders");
         QTest::newRow("Windows") << R"(C:\a;D:\b c\;)" << R"(C:\a|D:\b c\)";
-        QTest::newRow("Linux") << "/a:/b c::/d" << "/a|/b c|/d";
+        QTest::newRow("Linux") << "/a:/b c::/d" << "/a|/b c||/d";
+        QTest::newRow("appended to an unset variable") << "/a::/b:" << "/a||/b";
         QTest::newRow("one Windows folder") << R"(C:\a)" << R"(C:\a)";
         QTest::newRow("network share") << R"(\\server\share;C:\a)" << R"(\\server\share|C:\a)";
         QTest::newRow("one folder a line") << "C:\\a\r\n\r\n  C:\\b\r\n" << R"(C:\a|C:\b)";
@@ -39,6 +44,75 @@ private slots:
             QCOMPARE(toString(parsePlatform(text).value_or(Platform{})), text);
         for (const char* text : {"", "windows", "plan9-x86_64", "linux-z80"})
             QVERIFY2(!parsePlatform(text), text);
+    }
+
+    void theReportNamesTheKindOfMachine() {
+        FakeWindows pc;
+        const std::string file = pc.write("a.dll", dll());
+        QVERIFY(inspect(onCleanWindows({file})).machine == MachineKind::Clean);
+        QVERIFY(inspect({.inputs = {file}, .root = pc.path()}).machine == MachineKind::Root);
+        QVERIFY(inspect({.inputs = {file}}).machine ==
+                (thisPlatform().os == Os::Windows ? MachineKind::This : MachineKind::Clean));
+    }
+
+    void aFolderWhoseNameEndsLikeAnArchiveIsNone() {
+        TempFolder folder;
+        const std::string loose = folder.write("wow!/a.dll", dll());
+        const std::string jar = folder.write("wow!/a.jar", ZipBuilder().add("b.dll", dll().bytes()));
+        QCOMPARE(fileOnDisk(loose), loose);
+        QCOMPARE(fileOnDisk(jar + "!/inner.jar!/b.dll"), jar);
+        const std::string before = readFile(jar);
+        QVERIFY_THROWS_EXCEPTION(Error, saveOutput(jar, "text", {jar + "!/b.dll"}));
+        QVERIFY_THROWS_EXCEPTION(Error, saveOutput(loose, "text", {loose}));
+        QVERIFY(readFile(jar) == before);
+    }
+
+    void anExclamationMarkChangesNoFinding() {
+        const auto textFor = [](const std::string& name, bool packed) {
+            TempFolder folder;
+            const std::string top = dll().imports("near.dll").imports("far.dll").bytes();
+            folder.write(name + "/near.dll", dll());
+            folder.write(name + "/lib/far.dll", dll());
+            const auto zip = ZipBuilder()
+                                 .add(name + "/top.dll", top)
+                                 .add(name + "/near.dll", dll().bytes())
+                                 .add("x/" + name, dll().bytes());
+            const Report report = predict(
+                onCleanWindows({packed ? folder.write("a.zip", zip) : folder.write(name + "/top.dll", top)}));
+            SymbolTables symbols(report);
+            return QString::fromStdString(renderText(report, {}) + symbols.of(0).whyUnread)
+                .replace('\\', '/')
+                .remove(QString::fromStdString(folder.path()))
+                .remove("%21")
+                .replace("osu!", "osu")
+                .simplified();
+        };
+        for (const bool packed : {false, true})
+            QCOMPARE(textFor("osu!", packed), textFor("osu", packed));
+    }
+
+    void noOutputReplacesALibrary() {
+        TempFolder folder;
+        const std::string other = folder.write("b.dll", dll());
+        EXPECT(mentions(errorOf([&] { saveOutput(other, "text", {}); }), {"is a library"}));
+        QVERIFY(readFile(other) == dll().bytes());
+    }
+
+    void aPlugInIsOptionalOnlyBesideMoreOfItsOwnPackage() {
+        TempFolder folder;
+        const std::string broken = dll().imports("gone.dll").bytes();
+        const std::string alone = folder.write("a.jar", ZipBuilder().add("a/fooplugin.dll", broken));
+        const std::string other = folder.write("b.jar", ZipBuilder().add("b/main.dll", dll().bytes()));
+        const std::string both = folder.write(
+            "c.jar", ZipBuilder().add("c/main.dll", dll().bytes()).add("c/x/fooplugin.dll", broken));
+        EXPECT(fails(predict(onCleanWindows({alone}))));
+        EXPECT(fails(predict(onCleanWindows({alone, other}))));
+        EXPECT(loads(predict(onCleanWindows({both}))));
+
+        folder.write("my-plugin/site-packages/pkg-1.dist-info/RECORD", "pkg/a.pyd,,\n");
+        folder.write("my-plugin/site-packages/pkg/a.dll", broken);
+        EXPECT(fails(
+            predict(onCleanWindows({folder.write("c.dll", dll()), folder.path("my-plugin/site-packages")}))));
     }
 
     void progressOnlyMovesForward() {

@@ -10,13 +10,8 @@ using namespace loadlens::test;
 
 namespace {
 
-QString errorOf(const std::function<void()>& action) {
-    try {
-        action();
-        return {};
-    } catch (const Error& error) {
-        return error.what();
-    }
+QString refusalOf(const std::function<void()>& action) {
+    return QString::fromStdString(errorOf(action));
 }
 
 std::string sampleWith(const char* old, const char* replacement) {
@@ -70,7 +65,7 @@ private slots:
             {"1x2x3x4,p3", "less than"},
             {"9999x9999x9x9", "elements"}};
         for (const auto& entry : shapes)
-            QVERIFY2(errorOf([&] { casesOf({.shapes = {entry.first}}); }).contains(entry.second),
+            QVERIFY2(refusalOf([&] { casesOf({.shapes = {entry.first}}); }).contains(entry.second),
                      entry.first.c_str());
     }
 
@@ -127,7 +122,7 @@ private slots:
             {sampleWith("\"readings\"", "\"other\""), "readings"}};
         TempFolder folder;
         for (const auto& entry : files) {
-            const QString error = errorOf([&] { openRun(folder.write("bad.json", entry.first)); });
+            const QString error = refusalOf([&] { openRun(folder.write("bad.json", entry.first)); });
             QVERIFY2(error.contains(entry.second) && error.contains("bad.json"),
                      qPrintable(error + entry.second));
         }

@@ -21,12 +21,7 @@ Check ends(const Result& result, CaseOutcome outcome, const std::string& words =
 }
 
 std::string refusalOf(const Settings& settings) {
-    try {
-        runBenchmarks(settings);
-        return {};
-    } catch (const Error& error) {
-        return error.what();
-    }
+    return test::errorOf([&] { runBenchmarks(settings); });
 }
 
 } // namespace

@@ -16,8 +16,8 @@ flags=(-std=c++20 -O1 -gline-tables-only '-fsanitize=fuzzer,address,undefined' -
 # GCC and Clang lay out nlohmann's ordered_json differently, so each source that a target runs with it is here.
 sources=(tests/fuzz/{libfuzzer_entry,targets,binary_targets}.cpp core/binary/*.cpp core/package/archive.cpp
     core/explain/{clues,error_texts,excerpt,real_failures}.cpp core/gpu/{machine,pasted_machine}.cpp core/model/text.cpp
-    core/system/paths.cpp core/bench/{case,run_json,run_text}.cpp core/report/{json_report,text_report,tree_report,rows}.cpp
-    core/share/{read_report,diagnosis,folding,names_in_paths}.cpp)
+    core/model/{bytes,paths}.cpp core/bench/{case,run_json,run_text}.cpp core/report/{json_report,text_report,tree_report,rows}.cpp
+    core/share/*.cpp core/share/layout/*.cpp core/model/problems.cpp)
 
 build() {
     "$root/installer/setup/apt-install.sh" "clang-$clang" "libclang-rt-$clang-dev"

@@ -2,12 +2,8 @@ loadlens_add_suite(lief-tests details_test.cpp repair_macos_test.cpp repair_test
 set(programs lief-tests)
 
 if(LOADLENS_BUILD_GUI)
-    set(CMAKE_AUTOMOC_COMPILER_PREDEFINES OFF)
     find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
     loadlens_add_test(ui-details SOURCES details_ui_test.cpp LIBRARIES loadlens-ui-test-support)
-    if(TARGET Qt6::QOffscreenIntegrationPlugin)
-        qt_import_plugins(ui-details INCLUDE Qt6::QOffscreenIntegrationPlugin)
-    endif()
     list(APPEND programs ui-details)
 endif()
 

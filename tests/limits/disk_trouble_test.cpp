@@ -6,6 +6,7 @@
 #include "system/disk_watch.h"
 
 #include <loadlens/inspect.h>
+#include <loadlens/share.h>
 
 #include <QDir>
 #include <QDirIterator>
@@ -42,16 +43,6 @@ int filesBelow(const std::string& folder) {
          files.hasNext(); files.next())
         ++count;
     return count;
-}
-
-template <typename Job>
-std::string errorOf(Job job) {
-    try {
-        job();
-        return {};
-    } catch (const Error& error) {
-        return error.what();
-    }
 }
 
 /// The Error of a check, with `act` called as each step of that name begins.
@@ -106,6 +97,17 @@ Check cutFilesAreNamed() {
             return named;
     }
     return {};
+}
+
+Check aCutReportIsNotCalledDamaged() {
+    TempFolder folder;
+    const std::string path = folder.write("report.json", renderJson(Report()));
+    const auto cutAndParse = [&](std::string_view bytes) {
+        cutShort(path);
+        return parseReport(bytes);
+    };
+    return mentions(errorOf([&] { parseNamedFile(path, "cannot read it", cutAndParse); }),
+                    {path, "cut short"});
 }
 
 Check faultsOfTheHostReachItsHandler() {
@@ -186,6 +188,7 @@ class DiskTroubleTest : public QObject {
 
 private slots:
     void aFileCutShortDuringTheCheck() { EXPECT_ON_LINUX(cutFilesAreNamed()); }
+    void aNamedFileCutShortWhileItIsParsed() { EXPECT_ON_LINUX(aCutReportIsNotCalledDamaged()); }
     void theHostKeepsItsHandler() { EXPECT_ON_LINUX(faultsOfTheHostReachItsHandler()); }
     void pipesAndDevices() { EXPECT_ON_LINUX(pipesAndDevicesAreRefused()); }
     void linkLoops() { EXPECT_ON_LINUX(linkLoopsAreNamed()); }

@@ -56,6 +56,22 @@ private slots:
                        {"huge.dll", "limit of 8 GiB"}));
     }
 
+    void aLimitIsNotHiddenInTheRowOfAnotherPlatform() {
+        TempFolder folder;
+        const std::string usual = folder.write("a.jar", ZipBuilder().add("liba.so", library().bytes()));
+        const std::string huge =
+            folder.write("b.jar", StatedZip{{"huge.dll"}, dll().bytes(), 9 * gibibyte}.bytes());
+        EXPECT(
+            refuses(capped({"check", "--clean", "--strict", usual, huge}), {"huge.dll", "limit of 8 GiB"}));
+    }
+
+    void savedReportSize() {
+        TempFolder folder;
+        const std::string report = folder.write("a.json", "{");
+        QVERIFY(QFile::resize(QString::fromStdString(report), 300 << 20));
+        EXPECT(refuses(capped({"show", report}), {"256 MiB"}));
+    }
+
     void unpackedSize() {
         for (const char* ending : {".dll", ".jar"})
             EXPECT(refuses(checkJar(StatedZip{numbered(5, ending), dll().bytes(), 7 * gibibyte}.bytes()),
@@ -79,6 +95,22 @@ private slots:
             jar = outer.bytes();
         }
         EXPECT(refuses(checkJar(jar), {"limit of 30000 archives"}));
+    }
+
+    void filesRead() {
+        TempFolder folder;
+        const std::string bytes = dll().bytes();
+        const Words names = numbered(30'002, ".dll");
+        for (const auto& name : names)
+            folder.write("lib/" + name, bytes);
+        Words inputs;
+        for (std::size_t first = 0; first < names.size(); first += 1000) {
+            auto importer = dll();
+            for (std::size_t i = first; i < std::min(first + 1000, names.size()); ++i)
+                importer.imports(names[i]);
+            inputs.push_back(folder.write("lib/top" + names[first], importer));
+        }
+        EXPECT(refuses(capped(check(inputs)), {"limit of 30000 files"}));
     }
 
     void listOfEntries() {

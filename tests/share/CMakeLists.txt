@@ -1,5 +1,3 @@
-# As in ui/CMakeLists.txt.
-set(CMAKE_AUTOMOC_COMPILER_PREDEFINES OFF)
 loadlens_add_test(layout SOURCES layout_test.cpp)
 
 add_library(loadlens-share-samples STATIC samples.cpp)
@@ -19,8 +17,4 @@ if(LOADLENS_BUILD_GUI)
     loadlens_add_test(ui-share SOURCES share_actions_test.cpp LIBRARIES loadlens-ui loadlens-share-samples)
     target_compile_definitions(ui-share PRIVATE LOADLENS_CLI="$<TARGET_FILE:loadlens>")
     add_dependencies(ui-share loadlens loadlens-gui)
-    # A static Qt links only the native platform unasked.
-    if(TARGET Qt6::QOffscreenIntegrationPlugin)
-        qt_import_plugins(ui-share INCLUDE Qt6::QOffscreenIntegrationPlugin)
-    endif()
 endif()

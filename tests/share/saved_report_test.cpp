@@ -18,12 +18,7 @@ QJsonObject parsed(const std::string& json) {
 }
 
 std::string refusalOfBytes(const std::string& bytes) {
-    try {
-        parseReport(bytes);
-        return {};
-    } catch (const Error& error) {
-        return error.what();
-    }
+    return test::errorOf([&] { parseReport(bytes); });
 }
 
 std::string savedWith(const QString& from, const QString& to) {
@@ -75,7 +70,7 @@ private slots:
             QCOMPARE(render(back, format, {.verbose = true}), render(original, format, {.verbose = true}));
         QVERIFY(back.platform == original.platform && back.platforms[1].platform.musl);
         QCOMPARE(back.run->exitStatus, original.run->exitStatus);
-        QVERIFY(back.run->ending == RunEnding::Crashed);
+        QVERIFY(back.run->ending == RunEnding::Crashed && back.machine == MachineKind::Root);
         QCOMPARE(back.findings[0].cause, original.findings[0].cause);
         QVERIFY(!back.modules[2].path && !back.edges[1].rule);
     }

@@ -2,6 +2,8 @@
 
 #include "process.h"
 
+#include <loadlens/error.h>
+
 #include <QString>
 
 #include <algorithm>
@@ -106,6 +108,15 @@ Check mentions(const std::string& text, const std::vector<std::string>& facts) {
 
 Check omits(const std::string& text, const std::vector<std::string>& facts) {
     return occurrences(text, facts, false);
+}
+
+std::string errorOf(const std::function<void()>& job) {
+    try {
+        job();
+        return {};
+    } catch (const Error& error) {
+        return error.what();
+    }
 }
 
 const Module* moduleNamed(const Report& report, const std::string& name) {

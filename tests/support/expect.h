@@ -2,6 +2,7 @@
 
 #include <loadlens/report.h>
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -54,6 +55,9 @@ Check mentions(const std::string& text, const std::vector<std::string>& facts);
 Check omits(const std::string& text, const std::vector<std::string>& facts);
 /// For a condition of a test's own; a failure shows the report.
 Check holdsIn(const Report& report, bool condition, const std::string& what = "the condition is false");
+
+/// The text of the Error that the job throws; empty when it throws none.
+std::string errorOf(const std::function<void()>& job);
 
 /// Null when there is none. Case does not matter.
 const Module* moduleNamed(const Report& report, const std::string& name);

@@ -31,12 +31,7 @@ Report predict(const Request& request) {
 }
 
 std::string refusalOf(const Request& request) {
-    try {
-        inspect(request);
-        return {};
-    } catch (const Error& error) {
-        return error.what();
-    }
+    return test::errorOf([&] { inspect(request); });
 }
 
 ScopedVariable::ScopedVariable(const char* name, const std::string& value)

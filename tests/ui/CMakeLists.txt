@@ -3,14 +3,8 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
 add_library(loadlens-ui-test-support STATIC sample_reports.cpp window_driver.cpp)
 target_link_libraries(loadlens-ui-test-support PUBLIC loadlens-ui loadlens-test-support Qt6::Test)
 
-# As in ui/CMakeLists.txt.
-set(CMAKE_AUTOMOC_COMPILER_PREDEFINES OFF)
 foreach(name desktop gpu_page symbols views window)
     loadlens_add_test(ui-${name} SOURCES ${name}_test.cpp LIBRARIES loadlens-ui-test-support)
-    # A static Qt links only the native platform unasked.
-    if(TARGET Qt6::QOffscreenIntegrationPlugin)
-        qt_import_plugins(ui-${name} INCLUDE Qt6::QOffscreenIntegrationPlugin)
-    endif()
 endforeach()
 target_compile_definitions(ui-window PRIVATE LOADLENS_REAL_INPUTS="${LOADLENS_REAL_INPUTS}")
 

@@ -328,6 +328,8 @@ private slots:
 
     void noTwoActionsShareAKey() {
         const WindowDriver ui;
+        for (const int page : {1, 2})
+            ui.find<QTabWidget>("pages")->setCurrentIndex(page);
         QSet<QKeySequence> taken;
         for (const QAction* action : ui.window.findChildren<QAction*>())
             if (action->shortcutContext() == Qt::WindowShortcut)

@@ -4,6 +4,7 @@
 #include "support/fake_cuda.h"
 
 #include <QAbstractButton>
+#include <QClipboard>
 #include <QLabel>
 #include <QPlainTextEdit>
 #include <QScopeGuard>
@@ -95,6 +96,16 @@ private slots:
         user.type("hello");
         QVERIFY(user.text("understood").contains("names no GPU"));
         QVERIFY(!user.find<QAbstractButton>("Use This GPU")->isEnabled());
+    }
+
+    void thePasteKeyOffersTheCopiedText() {
+        OnGpuPage ui;
+        QVERIFY(ui.showPage());
+        QGuiApplication::clipboard()->setText("copied");
+        ui.press(Qt::Key_V, Qt::ControlModifier);
+        const auto* editor = ui.window.findChild<QPlainTextEdit*>();
+        QVERIFY(editor != nullptr);
+        QCOMPARE(editor->toPlainText(), "copied");
     }
 
     void aPastedGpuAlsoJudgesTheCheckedFiles() {

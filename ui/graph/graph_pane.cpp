@@ -129,7 +129,7 @@ void GraphPane::select(const Selection& selection) {
     if (selection.module) {
         const Module& module = diagnosis_->report.modules[*selection.module];
         description = {toQString(module.name), troubleOfModule(*diagnosis_, *selection.module),
-                       observedLabel(module.observed), toQString(module.path.value_or(""))};
+                       toQString(describe(module.observed)), toQString(module.path.value_or(""))};
         description.removeAll(QString());
     }
     view_->setAccessibleDescription(description.join('\t'));
@@ -144,7 +144,9 @@ void GraphPane::rebuild() {
     layouts_.cancel();
     // A small graph is drawn at once, so that the window does not flicker.
     constexpr std::ptrdiff_t mostAtOnce = 100;
-    if (std::ranges::count(visibleModules(*diagnosis_, folding_), true) <= mostAtOnce) {
+    constexpr std::size_t mostOfSmallReport = 1000;
+    if (diagnosis_->modules.size() + diagnosis_->edges.size() <= mostOfSmallReport &&
+        std::ranges::count(visibleModules(*diagnosis_, folding_), true) <= mostAtOnce) {
         draw({diagnosis_, folding_, scene_->font()});
         return;
     }

@@ -27,7 +27,7 @@ NodeFonts::NodeFonts(const QFont& font) : plain(font) {
 NodeItem::NodeItem(const Diagnosis& diagnosis, ModuleId module, const QString& label, Hidden hidden,
                    const NodeFonts& fonts)
     : module_(module), trouble_(troubleOfModule(diagnosis, module)),
-      observed_(observedLabel(diagnosis.report.modules[module].observed)),
+      observed_(toQString(describe(diagnosis.report.modules[module].observed))),
       foldedCount_(hidden.imports > 0 ? '+' + QString::number(hidden.imports) : QString()),
       tone_(diagnosis.modules[module].fault), badge_(toneOfTrouble(diagnosis, module)),
       observedTone_(toneOfObserved(diagnosis.report.modules[module].observed)),

@@ -102,24 +102,10 @@ QString locationOf(const Module& module) {
     return isUsable(module) ? "Comes with the system or the host program" : "No usable file was found";
 }
 
-QString observedLabel(Observed observed) {
-    switch (observed) {
-    case Observed::Loaded: return "loaded";
-    case Observed::NotLoaded: return "not loaded";
-    case Observed::Elsewhere: return "another copy loaded";
-    case Observed::Unpredicted: return "loaded, not predicted";
-    default: return {};
-    }
-}
-
 Tone toneOfObserved(Observed observed) {
     return observed == Observed::Elsewhere   ? Tone::Warning
            : observed == Observed::NotLoaded ? Tone::Note
                                              : Tone::Plain;
-}
-
-QString fileOnDisk(std::string_view path) {
-    return toQString(path.substr(0, path.find("!/")));
 }
 
 } // namespace loadlens::ui

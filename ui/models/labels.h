@@ -6,6 +6,9 @@
 
 namespace loadlens::ui {
 
+/// A model's text for a copied row, where that is more than the row's cells.
+constexpr int copyRole = Qt::UserRole + 100;
+
 QString toQString(std::string_view text);
 
 /// "1 error", "2 errors". A noun's final "y" becomes "ies".
@@ -32,13 +35,7 @@ Tone toneOfTrouble(const Diagnosis& diagnosis, ModuleId module, std::optional<Ed
 /// The file's path, or why there is none.
 QString locationOf(const Module& module);
 
-/// What a real run showed, in a word or two; empty where there was none.
-QString observedLabel(Observed observed);
-
 /// Plain, which is good news, where it loaded; amber where another copy did.
 Tone toneOfObserved(Observed observed);
-
-/// The path itself, or the archive that holds it.
-QString fileOnDisk(std::string_view path);
 
 } // namespace loadlens::ui

@@ -2,7 +2,6 @@
 
 #include "models/labels.h"
 #include "style/badges.h"
-#include "widgets/copying.h"
 
 namespace loadlens::ui {
 namespace {

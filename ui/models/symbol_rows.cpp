@@ -148,6 +148,7 @@ void searchModules(SymbolRows& result, const std::stop_token& stop) {
     const auto& modules = result.source->diagnosis->report.modules;
     const std::size_t libraries = result.rows.size();
     std::size_t unread = 0;
+    result.source->tables.readAll(stop);
     for (ModuleId module = 0; module < modules.size(); ++module) {
         const ModuleSymbols& symbols = result.source->tables.of(module, stop);
         unread += isUsable(modules[module]) && !symbols.whyUnread.empty() ? 1 : 0;

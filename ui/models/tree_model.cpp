@@ -104,7 +104,7 @@ QString TreeModel::text(const QModelIndex& index) const {
     switch (index.column()) {
     case Library: return toQString(edge && !edge->name.empty() ? edge->name : module.name);
     case Status: return status(index);
-    case RealRun: return observedLabel(module.observed);
+    case RealRun: return toQString(describe(module.observed));
     case FoundBy: return edge && edge->rule ? toQString(describe(*edge->rule)) : QString();
     case Version: return toQString(module.version);
     default: return toQString(module.path.value_or(""));

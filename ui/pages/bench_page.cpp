@@ -8,6 +8,8 @@
 #include "widgets/copying.h"
 #include "widgets/error_bar.h"
 
+#include <loadlens/share.h>
+
 #include <QBoxLayout>
 #include <QBuffer>
 #include <QFileDialog>
@@ -16,7 +18,6 @@
 #include <QMenu>
 #include <QProgressBar>
 #include <QPushButton>
-#include <QSaveFile>
 #include <QScrollBar>
 #include <QSplitter>
 #include <QStyledItemDelegate>
@@ -181,10 +182,7 @@ void BenchPage::inBackground(JobRunner& runner, Work work) {
         try {
             work(stop, post);
         } catch (const std::exception& error) {
-            QString reason = toQString(error.what());
-            post([this, reason = reason.replace(0, 1, reason.left(1).toUpper())] {
-                errorBar_->showError(reason);
-            });
+            post([this, reason = toQString(error.what())] { errorBar_->showError(reason); });
         }
     });
 }
@@ -271,10 +269,7 @@ void BenchPage::save(const QString& title, const QString& suffix,
                      const std::function<QByteArray()>& contents) {
     chooseFile(title, suffix, true, [this, contents](const QString& path) {
         inBackground(files_, [path, bytes = contents()](const std::stop_token&, const JobRunner::Post&) {
-            QSaveFile file(path);
-            if (!file.open(QIODevice::WriteOnly) || file.write(bytes) != bytes.size() || !file.commit())
-                throw Error(("cannot write " + QDir::toNativeSeparators(path) + ": " + file.errorString())
-                                .toStdString());
+            saveOutput(path.toStdString(), bytes.toStdString(), {});
         });
     });
 }

@@ -8,13 +8,11 @@
 #include "widgets/parts.h"
 #include "widgets/path_dialog.h"
 #include "widgets/problem_details.h"
+#include "widgets/target_bar.h"
 
 #include <loadlens/inspect.h>
 
-#include <QAction>
 #include <QBoxLayout>
-#include <QClipboard>
-#include <QGuiApplication>
 #include <QLabel>
 #include <QPushButton>
 #include <QSplitter>
@@ -22,20 +20,9 @@
 #include <algorithm>
 
 namespace loadlens::ui {
-namespace {
-
-QString searchVariable() {
-#ifdef Q_OS_WIN
-    return "PATH";
-#else
-    return "LD_LIBRARY_PATH";
-#endif
-}
-
-} // namespace
 
 GpuPage::GpuPage()
-    : host_(new HostBox), path_(new QPushButton(searchVariable() + "…")),
+    : host_(new HostBox), path_(new QPushButton(pathVariable({thisOs}) + "…")),
       thisMachine_(new QPushButton("Use This Machine's GPU")), banner_(new Banner),
       badge_(new IconBox({}, 26)), answer_(plainLabel()), detail_(messageLabel()), tree_(new GpuTree),
       problems_(new ProblemDetails), splitter_(new QSplitter(Qt::Vertical)) {
@@ -62,8 +49,6 @@ GpuPage::GpuPage()
     column->addWidget(banner_);
     column->addWidget(splitter_, 1);
 
-    addAction("Paste", QKeySequence::Paste, this,
-              [this] { askForText(QGuiApplication::clipboard()->text()); });
     survey();
 }
 
@@ -164,8 +149,9 @@ void GpuPage::useText(const QString& text) {
 }
 
 void GpuPage::editPath() {
-    const auto inherited = splitSearchPath(qEnvironmentVariable(qPrintable(searchVariable())).toStdString());
-    auto* dialog = new PathDialog(searchVariable(), request_.searchPath.value_or(inherited), this);
+    const auto inherited =
+        splitSearchPath(qEnvironmentVariable(qPrintable(pathVariable({thisOs}))).toStdString());
+    auto* dialog = new PathDialog(pathVariable({thisOs}), request_.searchPath.value_or(inherited), this);
     connect(dialog, &PathDialog::pathChosen, this,
             [this](const std::optional<std::vector<std::string>>& folders) {
                 request_.searchPath = folders;

@@ -26,6 +26,9 @@ class GpuPage : public QWidget {
 public:
     GpuPage();
 
+    /// Offers the text as the description of another GPU.
+    void askForText(const QString& text);
+
 signals:
     /// The user chose another GPU for checks too; empty for this machine's.
     void gpuChosen(const QString& text);
@@ -37,7 +40,6 @@ private:
     void survey();
     void showInventory(const GpuInventory& inventory);
     void showHeadline(Tone tone, const QString& answer, const QString& detail);
-    void askForText(const QString& text);
     void useText(const QString& text);
     void editPath();
 

@@ -21,33 +21,20 @@ namespace {
 std::optional<Request> requestToTry(const Session& session) {
     if (!session.diagnosis())
         return std::nullopt;
-    const Report& report = session.diagnosis()->report;
-    Request request = session.request();
-    if (startsFromError(request)) {
-        request.inputs = report.inputs;
-        request.platform = report.platform;
-        request.host = report.host.path;
-        request.errorFile.clear();
-        request.errorText.clear();
-    }
+    Request request = session.requestForFiles();
     if (request.inputs.empty() && request.libraries.empty())
         return std::nullopt;
     return request;
-}
-
-/// Only the headline tells that another OS or CPU made the check judge a clean machine.
-bool isForAnotherMachine(const Request& request, const Report& report) {
-    return request.clean || !request.root.empty() ||
-           toQString(report.headline).contains(" on a clean " + toQString(describe(report.platform)));
 }
 
 void confirmTry(Session& session, QWidget* window) {
     const auto request = requestToTry(session);
     if (!request)
         return;
-    if (const Report& report = session.diagnosis()->report; isForAnotherMachine(*request, report)) {
+    if (const Report& report = session.diagnosis()->report;
+        report.machine.value_or(MachineKind::This) != MachineKind::This) {
         emit session.failed("A try runs only on this machine, and this report is for " +
-                            QString(request->root.empty() ? "a clean " : "another ") +
+                            QString(report.machine == MachineKind::Clean ? "a clean " : "another ") +
                             toQString(describe(report.platform)));
         return;
     }

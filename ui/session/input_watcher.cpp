@@ -3,6 +3,8 @@
 #include "models/labels.h"
 #include "session/session.h"
 
+#include <loadlens/input_kind.h>
+
 #include <QDir>
 
 namespace loadlens::ui {
@@ -15,7 +17,7 @@ QStringList filesBehind(const Request& request, const Report& report) {
     if (request.inputs.empty() && !startsFromError(request))
         return paths;
     const auto add = [&](const std::string& path) {
-        if (const QString file = fileOnDisk(path); QDir::isAbsolutePath(file))
+        if (const QString file = toQString(fileOnDisk(path)); QDir::isAbsolutePath(file))
             paths << file;
     };
     add(request.errorFile);

@@ -9,7 +9,8 @@
 
 #include <QDir>
 
-#include <algorithm>
+#include <set>
+#include <utility>
 
 namespace loadlens::ui {
 namespace {
@@ -26,6 +27,7 @@ std::string fullPathOf(const QString& path) {
 QString sortInto(Request& request, const QStringList& paths) {
     QString saved;
     bool hasLog = false;
+    std::set<std::string> known(request.inputs.begin(), request.inputs.end());
     for (const QString& path : paths) {
         std::string full = fullPathOf(path);
         const InputKind kind = kindOfInput(full);
@@ -33,7 +35,7 @@ QString sortInto(Request& request, const QStringList& paths) {
             saved = toQString(full);
         else if (kind == InputKind::Log && !std::exchange(hasLog, true))
             request.errorFile = std::move(full);
-        else if (std::ranges::find(request.inputs, full) == request.inputs.end())
+        else if (known.insert(full).second)
             request.inputs.push_back(std::move(full));
     }
     return saved;
@@ -61,8 +63,8 @@ void Requests::open(const QStringList& paths) {
 void Requests::add(const QStringList& paths) {
     Request request = session_.request();
     // The files that a text led to stay among the inputs.
-    if (startsFromError(request) && request.inputs.empty() && session_.diagnosis())
-        request.inputs = session_.diagnosis()->report.inputs;
+    if (request.inputs.empty())
+        request.inputs = session_.requestForFiles().inputs;
     sortAndCheck(request, paths, request.inputs.empty() && !startsFromError(request));
 }
 
@@ -105,16 +107,8 @@ void Requests::explain(const QString& text) {
 }
 
 void Requests::edit(const std::function<void(Request&)>& change) {
-    Request request = session_.request();
-    // The text tells of the old target, so the files that it led to are checked on their own.
-    if (startsFromError(request)) {
-        const Report& report = session_.diagnosis()->report;
-        request.inputs = report.inputs;
-        request.platform = report.platform;
-        request.host = report.host.path;
-        request.errorFile.clear();
-        request.errorText.clear();
-    }
+    // A text tells of the old target, so the files that it led to are checked on their own.
+    Request request = session_.requestForFiles();
     const Request before = request;
     change(request);
     if (request.searchPath != before.searchPath && request.platform == before.platform)

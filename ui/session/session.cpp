@@ -14,6 +14,19 @@ bool startsFromError(const Request& request) {
 
 Session::Session(Backend backend) : backend_(std::move(backend)) {}
 
+Request Session::requestForFiles() const {
+    Request files = request();
+    if (startsFromError(files) && !pending_) {
+        const Report& report = diagnosis_->report;
+        files.inputs = report.inputs;
+        files.platform = report.platform;
+        files.host = report.host.path;
+        files.errorFile.clear();
+        files.errorText.clear();
+    }
+    return files;
+}
+
 void Session::check(const Request& request) {
     answerWith(request, [this, request](const ProgressCallback& progress, const std::stop_token& stop) {
         return startsFromError(request) ? explain(request, progress, stop)

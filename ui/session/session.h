@@ -33,6 +33,8 @@ public:
 
     /// The request under way, or else the one that diagnosis() answers.
     const Request& request() const { return pending_ ? *pending_ : answered_; }
+    /// The same, with the files that an answered error text led to in place of the text.
+    Request requestForFiles() const;
     /// Null before the first answer.
     const DiagnosisPtr& diagnosis() const { return diagnosis_; }
 

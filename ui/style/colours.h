@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/diagnosis.h"
+#include <loadlens/diagnosis.h>
 
 #include <QColor>
 

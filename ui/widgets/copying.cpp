@@ -1,4 +1,5 @@
 #include "widgets/copying.h"
+#include "models/labels.h"
 
 #include <QClipboard>
 #include <QGuiApplication>

@@ -1,13 +1,8 @@
 #pragma once
 
-#include <Qt>
-
 class QWidget;
 
 namespace loadlens::ui {
-
-/// A model's text for a copied row, where that is more than the row's cells.
-constexpr int copyRole = Qt::UserRole + 100;
 
 /// Copies what is selected in any view. Rows become lines, with tabs between their cells. A view that is
 /// neither rows nor text gives its accessible description.

@@ -44,9 +44,12 @@ void DependencyTree::setDiagnosis(const DiagnosisPtr& diagnosis, bool problemsOn
         only = model_->index(0, 0, only);
         expand(only);
     }
+    // So far, all that is above an expanded row is expanded too.
     for (EdgeId edge = 0; edge < diagnosis->edges.size(); ++edge)
         if (diagnosis->edges[edge].blame == Tone::Error)
-            expandAbove(model_->indexOf({.edge = edge}));
+            for (QModelIndex above = model_->indexOf({.edge = edge}).parent();
+                 above.isValid() && !isExpanded(above); above = above.parent())
+                expand(above);
 }
 
 void DependencyTree::select(const Selection& selection) {

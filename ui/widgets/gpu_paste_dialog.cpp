@@ -62,7 +62,12 @@ GpuPasteDialog::GpuPasteDialog(const QString& text, QWidget* parent) : QDialog(p
         emit textChosen(editor->toPlainText());
         accept();
     });
-    editor->setPlainText(text);
+    // No such output is this long, and a copied log would take seconds to lay out.
+    constexpr qsizetype longest = 200'000;
+    if (text.size() <= longest)
+        editor->setPlainText(text);
+    else
+        understood->setText("The copied text is too long; copy only that output.");
     editor->selectAll();
 
     auto* column = new QVBoxLayout(this);

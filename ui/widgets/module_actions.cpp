@@ -2,6 +2,8 @@
 
 #include "models/labels.h"
 
+#include <loadlens/input_kind.h>
+
 #include <QAction>
 #include <QClipboard>
 #include <QDesktopServices>
@@ -56,7 +58,8 @@ void ModuleActions::setModule(const Module* module, bool isHere) {
 }
 
 void ModuleActions::reveal() {
-    reveals_.start([file = fileOnDisk(*module_.path)](const std::stop_token&, const JobRunner::Post& post) {
+    reveals_.start([path = *module_.path](const std::stop_token&, const JobRunner::Post& post) {
+        const QString file = toQString(fileOnDisk(path));
         // Always a folder: to open the file itself might run it.
         if (const QFileInfo folder(QFileInfo(file).path()); !selectInFileManager(file) && folder.isDir())
             post([url = QUrl::fromLocalFile(folder.filePath())] { QDesktopServices::openUrl(url); });

@@ -25,7 +25,7 @@ PathDialog::PathDialog(const QString& variable, const std::vector<std::string>& 
                         .arg(variable));
     QString lines;
     for (const std::string& folder : folders)
-        lines += toQString(folder) + '\n';
+        lines += toQString(folder.empty() ? ":" : folder) + '\n';
     auto* editor = new QPlainTextEdit(lines);
     editor->setPlaceholderText(
         QString(R"(In Java, System.getenv("%1"); in Python, os.environ["%1"])").arg(variable));

@@ -29,7 +29,7 @@ void writeModule(TextWriter& out, const Diagnosis& diagnosis, const Selection& s
     if (module.observed != Observed::Unknown)
         out.paragraph(true)
             .strong("In the real run  ")
-            .toned(observedLabel(module.observed), toneOfObserved(module.observed));
+            .toned(toQString(describe(module.observed)), toneOfObserved(module.observed));
     if (!module.observedPath.empty() && module.observedPath != module.path)
         out.paragraph(false, 1).plain(toQString(module.observedPath));
 }
@@ -43,21 +43,11 @@ void writeWay(TextWriter& out, const Diagnosis& diagnosis, EdgeId last) {
         return;
     out.paragraph(true).strong("Reached through");
     out.paragraph(false, 1).plain(toQString(report.modules[report.edges[way.front()].from].name));
-    for (const EdgeId step : way) {
+    out.list(way, [&](EdgeId step) {
         out.paragraph(false, 1).muted("→ ").plain(toQString(report.modules[report.edges[step].to].name));
         if (const QString kind = kindLabel(report.edges[step].kind); !kind.isEmpty())
             out.muted(" (" + kind + ')');
-    }
-}
-
-void writeNames(TextWriter& out, const QString& heading, const std::vector<std::string>& names) {
-    constexpr std::size_t most = 100;
-    if (!names.empty())
-        out.paragraph(true).strong(heading);
-    for (std::size_t i = 0; i < std::min(names.size(), most); ++i)
-        out.paragraph(false, 1).plain(toQString(names[i]));
-    if (names.size() > most)
-        out.paragraph(false, 1).muted(QString("and %1 more").arg(names.size() - most));
+    });
 }
 
 bool isPlainMiss(const Attempt& attempt) {
@@ -78,17 +68,20 @@ void writeRule(TextWriter& out, const Edge& edge, int step, std::span<const Atte
     const bool allMiss = std::ranges::all_of(attempts, isPlainMiss);
     if (allMiss)
         out.plain(": not there");
-    for (const Attempt& attempt : attempts) {
+    const auto writeAttempt = [&](const Attempt& attempt) {
         out.paragraph(false, 1).muted(placeOf(attempt, edge));
         if (allMiss)
-            continue;
+            return;
         if (attempt.outcome == Outcome::Absent)
             out.plain("  " + (isPlainMiss(attempt) ? "not\u00A0there" : toQString(describe(attempt))));
         else if (attempt.outcome == Outcome::Chosen)
             out.paragraph(false, 1).strong(toQString(describe(attempt)));
         else
             out.paragraph(false, 1).toned(toQString(describe(attempt)), Tone::Warning);
-    }
+    };
+    // The last one settles the search, so it shows however many come before it.
+    out.list(attempts.first(attempts.size() - 1), writeAttempt);
+    writeAttempt(attempts.back());
 }
 
 void writeSearch(TextWriter& out, const Edge& edge) {
@@ -118,8 +111,8 @@ void writeImport(TextWriter& out, const Diagnosis& diagnosis, EdgeId id) {
         out.muted(" · " + kind);
     writeWay(out, diagnosis, id);
     writeSearch(out, edge);
-    writeNames(out, "Versions that it lacks", edge.missingVersions);
-    writeNames(out, "Symbols that it lacks", edge.missingSymbols);
+    out.lines("Versions that it lacks", edge.missingVersions);
+    out.lines("Symbols that it lacks", edge.missingSymbols);
 }
 
 void writeImporters(TextWriter& out, const Diagnosis& diagnosis, const Selection& selection) {
@@ -131,7 +124,7 @@ void writeImporters(TextWriter& out, const Diagnosis& diagnosis, const Selection
             others.push_back(report.modules[from].name);
     std::ranges::sort(others);
     others.erase(std::unique(others.begin(), others.end()), others.end());
-    writeNames(out, selection.edge ? "Also needed by" : "Needed by", others);
+    out.lines(selection.edge ? "Also needed by" : "Needed by", others);
 }
 
 } // namespace

@@ -13,17 +13,6 @@
 #include <algorithm>
 
 namespace loadlens::ui {
-namespace {
-
-#if defined(Q_OS_WIN)
-constexpr Os thisOs = Os::Windows;
-#elif defined(Q_OS_MACOS)
-constexpr Os thisOs = Os::MacOs;
-#else
-constexpr Os thisOs = Os::Linux;
-#endif
-
-} // namespace
 
 QString pathVariable(const Platform& platform) {
     return platform.os == Os::Windows ? "PATH"

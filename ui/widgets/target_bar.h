@@ -16,6 +16,14 @@ namespace loadlens::ui {
 
 class HostBox;
 
+#if defined(Q_OS_WIN)
+constexpr Os thisOs = Os::Windows;
+#elif defined(Q_OS_MACOS)
+constexpr Os thisOs = Os::MacOs;
+#else
+constexpr Os thisOs = Os::Linux;
+#endif
+
 /// "PATH", or what stands for it on that platform.
 QString pathVariable(const Platform& platform);
 

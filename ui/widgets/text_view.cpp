@@ -1,5 +1,6 @@
 #include "widgets/text_view.h"
 
+#include "models/labels.h"
 #include "style/colours.h"
 #include "widgets/parts.h"
 
@@ -73,6 +74,12 @@ TextWriter& TextWriter::term(const QString& text, const QString& meaning) {
 
 TextWriter& TextWriter::toned(const QString& text, Tone tone) {
     return write(text, newsInk(tone, palette_), true);
+}
+
+void TextWriter::lines(const QString& heading, const std::vector<std::string>& texts) {
+    if (!texts.empty())
+        paragraph(true).strong(heading);
+    list(texts, [this](const std::string& text) { paragraph(false, 1).plain(toQString(text)); });
 }
 
 TextWriter& TextWriter::write(const QString& text, const QColor& ink, bool bold, const QString& toolTip) {

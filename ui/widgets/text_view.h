@@ -28,6 +28,18 @@ public:
     /// Bold, in the tone's colour; Tone::Plain is good news.
     TextWriter& toned(const QString& text, Tone tone);
 
+    /// Writes the first items, and counts the rest: thousands of paragraphs would stall the window.
+    template <typename Items, typename Write>
+    void list(const Items& items, Write writeItem) {
+        constexpr std::size_t most = 200;
+        for (std::size_t i = 0; i < std::min(items.size(), most); ++i)
+            writeItem(items[i]);
+        if (items.size() > most)
+            paragraph(false, 1).muted(QString("and %1 more").arg(items.size() - most));
+    }
+    /// The same for plain lines under a heading; nothing when there are none.
+    void lines(const QString& heading, const std::vector<std::string>& texts);
+
 private:
     TextWriter& write(const QString& text, const QColor& ink, bool bold, const QString& toolTip = {});
 

@@ -15,13 +15,6 @@
 namespace loadlens::ui {
 namespace {
 
-void writeCaveats(TextWriter& out, const QString& heading, const std::vector<std::string>& lines) {
-    if (!lines.empty())
-        out.paragraph(true).strong(heading);
-    for (const std::string& line : lines)
-        out.paragraph(false, 1).plain(toQString(line));
-}
-
 std::size_t platformsJudged(const Report& report) {
     return std::ranges::count_if(report.platforms,
                                  [](const PlatformCount& row) { return row.verdict.has_value(); });
@@ -45,7 +38,6 @@ void writePlatforms(TextWriter& out, const Report& report) {
 }
 
 void writeRun(TextWriter& out, const RealRun& run) {
-    constexpr std::size_t most = 200;
     QStringList command;
     for (const std::string& word : run.command)
         command << toQString(word);
@@ -55,16 +47,13 @@ void writeRun(TextWriter& out, const RealRun& run) {
         out.paragraph(false, 1).plain(toQString(run.errorText));
     if (!run.failed.empty())
         out.paragraph(true).strong("Asked for in vain");
-    for (std::size_t i = 0; i < std::min(run.failed.size(), most); ++i) {
-        const FailedLoad& load = run.failed[i];
+    out.list(run.failed, [&](const FailedLoad& load) {
         out.paragraph(false, 1).plain(toQString(load.name));
         if (!load.requester.empty())
             out.muted(toQString(" · by " + load.requester));
         if (!load.text.empty())
             out.muted(toQString(" · " + load.text));
-    }
-    if (run.failed.size() > most)
-        out.paragraph(false, 1).muted(QString("and %1 more").arg(run.failed.size() - most));
+    });
 }
 
 QString caveatSummary(const Report& report) {
@@ -168,8 +157,8 @@ void VerdictBanner::setDiagnosis(const DiagnosisPtr& diagnosis) {
             writeRun(out, *diagnosis->report.run);
         if (platformsJudged(diagnosis->report) > 1)
             writePlatforms(out, diagnosis->report);
-        writeCaveats(out, "Assumed", diagnosis->report.assumed);
-        writeCaveats(out, "Not checked", diagnosis->report.notChecked);
+        out.lines("Assumed", diagnosis->report.assumed);
+        out.lines("Not checked", diagnosis->report.notChecked);
     });
 }
 

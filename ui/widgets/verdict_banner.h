@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/diagnosis.h"
 #include "widgets/parts.h"
 
 class QToolButton;

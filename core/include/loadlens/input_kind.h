@@ -11,4 +11,7 @@ enum class InputKind : std::uint8_t { Checkable, Log, SavedReport };
 /// Goes by the contents. What cannot be read is Checkable, since inspect() says why.
 InputKind kindOfInput(const std::string& path);
 
+/// The archive that holds a report's "a.jar!/dir/b.dll"; any other path is given back. Looks at the disk.
+std::string fileOnDisk(const std::string& path);
+
 } // namespace loadlens

@@ -23,6 +23,8 @@ enum class Certainty : std::uint8_t { Proven, Likely, Possible };
 /// Who can remove a finding's cause.
 enum class Owner : std::uint8_t { User, Publisher };
 enum class HostKind : std::uint8_t { Generic, Java, Python, Program };
+/// Whose files a load is judged against: this machine's, those below a root, or a fresh system's.
+enum class MachineKind : std::uint8_t { This, Root, Clean };
 
 /// Why a loader looks at a place.
 enum class SearchRule : std::uint8_t {
@@ -265,6 +267,8 @@ struct Report {
     std::vector<std::string> notChecked = {};
     /// None when all is predicted.
     std::optional<RealRun> run = {};
+    /// None when it is judged from a text alone, or when a saved report does not say.
+    std::optional<MachineKind> machine = {};
 };
 
 /// The findings as people read them: those with one cause are merged into one.
@@ -280,6 +284,7 @@ std::string_view toString(EdgeKind kind);
 std::string_view toString(Severity severity);
 std::string_view toString(Certainty certainty);
 std::string_view toString(HostKind kind);
+std::string_view toString(MachineKind kind);
 std::string_view toString(SearchRule rule);
 std::string_view toString(Outcome outcome);
 std::string_view toString(FindingCode code);
@@ -290,5 +295,7 @@ std::string_view toString(RunEnding ending);
 /// For people: "the program's folder", "no such file".
 std::string_view describe(SearchRule rule);
 std::string_view describe(const Attempt& attempt);
+/// "not loaded"; empty without a real run.
+std::string_view describe(Observed observed);
 
 } // namespace loadlens

@@ -41,7 +41,7 @@ struct Request {
 };
 
 /// Splits a pasted PATH or LD_LIBRARY_PATH: one line or one folder a line, with or without "PATH=" and
-/// quotes.
+/// quotes. An empty element between colons stays: to glibc and the JVM it means the program's current folder.
 std::vector<std::string> splitSearchPath(std::string_view text);
 
 } // namespace loadlens

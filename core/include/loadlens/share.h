@@ -3,6 +3,8 @@
 #include <loadlens/render.h>
 #include <loadlens/request.h>
 
+#include <stop_token>
+
 namespace loadlens {
 
 /// A report that renderJson() wrote, on any machine. Throws Error, which names what is wrong with it.
@@ -29,12 +31,17 @@ std::optional<ReportFormat> formatOfFile(std::string_view path);
 
 /// The report as it is, so call withoutNames() first. A verbose style unfolds the graph.
 /// A PNG is drawn by loadlens-gui; without that program, this throws Error.
-std::string render(const Report& report, ReportFormat format, TextStyle style = {});
+std::string render(const Report& report, ReportFormat format, TextStyle style = {},
+                   const std::stop_token& stop = {});
 
-/// Replaces the file whole or not at all, and never one of the `inspected` files. Throws Error.
+/// For use before a run whose results would be lost. An empty name passes. Throws Error.
+void requireWritable(const std::string& file);
+
+/// Replaces the file whole or not at all, and never an `inspected` file, a library or an archive. Throws
+/// Error.
 void saveOutput(const std::string& path, std::string_view bytes, const std::vector<std::string>& inspected);
 
-/// The same for a rendered report. It replaces no file that led to the report, and no library or archive.
+/// The same for a rendered report. It replaces no file that led to the report.
 void saveReport(const std::string& path, std::string_view bytes, const Request& request,
                 const Report& report);
 

@@ -58,6 +58,8 @@ public:
 
     /// Any thread may call it. The result lasts as long as the tables. Throws only Cancelled.
     const ModuleSymbols& of(ModuleId module, const std::stop_token& stop = {});
+    /// The same reading for every module at once, which opens each archive only once.
+    void readAll(const std::stop_token& stop = {});
 
 private:
     struct State;

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 // Inside the core, paths are UTF-8 with '/' on every OS.
 namespace loadlens {
@@ -26,8 +27,12 @@ bool isWithin(std::string_view path, std::string_view folder);
 /// Removes ".", ".." and doubled slashes without looking at the disk.
 std::string lexicallyNormal(std::string_view path);
 
-/// A path as a user gave it, made absolute. ".." stays, since links give it meaning.
-std::string absolutePath(std::string_view path);
+/// "a.jar!/b.jar!" for a path in that archive.
+std::string_view archiveTopOf(std::string_view path);
+
+/// What may be on disk for it: the path up to each archive separator, then all of it. A folder's name may end
+/// in '!' too.
+std::vector<std::string> possibleHolders(std::string_view path);
 
 /// With this OS's separators, up to the first archive.
 std::string displayPath(std::string_view path);

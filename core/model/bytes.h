@@ -23,6 +23,8 @@ public:
     Bytes() = default;
     explicit Bytes(std::span<const std::uint8_t> data, bool bigEndian = false)
         : data_(data), bigEndian_(bigEndian) {}
+    explicit Bytes(std::string_view text)
+        : data_(reinterpret_cast<const std::uint8_t*>(text.data()), text.size()) {}
 
     std::uint64_t size() const { return data_.size(); }
     bool empty() const { return data_.empty(); }

@@ -1,7 +1,6 @@
-#include "system/paths.h"
+#include "model/paths.h"
 
 #include "model/text.h"
-#include "system/disk.h"
 
 namespace loadlens {
 namespace {
@@ -56,6 +55,8 @@ bool isWithin(std::string_view path, std::string_view folder) {
 }
 
 std::string lexicallyNormal(std::string_view path) {
+    if (path.starts_with('/') && !path.ends_with('/') && !contains(path, "//") && !contains(path, "/."))
+        return std::string(path);
     const bool share = nativeSeparator == '\\' && path.starts_with("//");
     const std::size_t rootLength = share ? 2 : hasDriveLetter(path) ? 3 : path.starts_with('/') ? 1 : 0;
     std::vector<std::string> parts;
@@ -68,9 +69,19 @@ std::string lexicallyNormal(std::string_view path) {
     return std::string(path.substr(0, rootLength)) + join(parts, "/");
 }
 
-std::string absolutePath(std::string_view path) {
-    std::string result = fullPath(std::string(path));
-    return contains(result, "/..") ? result : lexicallyNormal(result);
+std::string_view archiveTopOf(std::string_view path) {
+    return path.ends_with('!') ? path : path.substr(0, path.rfind(archiveSeparator) + 1);
+}
+
+std::vector<std::string> possibleHolders(std::string_view path) {
+    std::vector<std::string> holders;
+    // A saved report may hold any path, and no real one has more parts than this.
+    constexpr std::size_t most = 32;
+    for (auto end = path.find(archiveSeparator); end != std::string_view::npos && holders.size() < most;
+         end = path.find(archiveSeparator, end + 1))
+        holders.emplace_back(path.substr(0, end));
+    holders.emplace_back(path);
+    return holders;
 }
 
 std::string displayPath(std::string_view path) {

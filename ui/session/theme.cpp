@@ -1,4 +1,4 @@
-#include "style/theme.h"
+#include "session/theme.h"
 
 #include "session/settings.h"
 #include "style/colours.h"

@@ -1,4 +1,4 @@
-#include "binary/bytes.h"
+#include "model/bytes.h"
 
 #include <fmt/format.h>
 

@@ -1,10 +1,10 @@
-#include "gpu/run_time_needs.h"
+#include "host/run_time_needs.h"
 
 #include "gpu/cuda_libraries.h"
 #include "knowledge/suppliers.h"
 #include "knowledge/tables.h"
+#include "model/paths.h"
 #include "model/text.h"
-#include "system/paths.h"
 
 #include <fmt/format.h>
 

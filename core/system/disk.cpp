@@ -1,0 +1,37 @@
+#include "system/disk.h"
+
+#include "model/paths.h"
+#include "model/text.h"
+
+#include <loadlens/error.h>
+#include <loadlens/input_kind.h>
+
+namespace loadlens {
+
+std::string absolutePath(std::string_view path) {
+    std::string result = fullPath(std::string(path));
+    return contains(result, "/..") ? result : lexicallyNormal(result);
+}
+
+Mapping mapNamedFile(std::string_view path) {
+    OpenedFile file = openFile(absolutePath(path));
+    if (file.kind != FileKind::File)
+        throw Error(file.error.empty() ? "it is no ordinary file" : file.error);
+    return std::move(file.mapping);
+}
+
+std::string fileOnDisk(const std::string& path) {
+    for (std::string& holder : possibleHolders(path))
+        if (holder.size() != path.size() && kindOf(holder) == FileKind::File)
+            return std::move(holder);
+    return path;
+}
+
+bool isInArchive(std::string_view path) {
+    if (!contains(path, "!"))
+        return false;
+    const std::string below = std::string(path) + '/';
+    return fileOnDisk(below) != below;
+}
+
+} // namespace loadlens
