@@ -1,6 +1,5 @@
 #include "support/fake_windows.h"
 #include "support/suite.h"
-#include "system/machine.h"
 
 #include <loadlens/input_kind.h>
 #include <loadlens/inspect.h>
@@ -52,7 +51,7 @@ private slots:
         QVERIFY(inspect(onCleanWindows({file})).machine == MachineKind::Clean);
         QVERIFY(inspect({.inputs = {file}, .root = pc.path()}).machine == MachineKind::Root);
         QVERIFY(inspect({.inputs = {file}}).machine ==
-                (thisPlatform().os == Os::Windows ? MachineKind::This : MachineKind::Clean));
+                (QSysInfo::kernelType() == "winnt" ? MachineKind::This : MachineKind::Clean));
     }
 
     void aFolderWhoseNameEndsLikeAnArchiveIsNone() {

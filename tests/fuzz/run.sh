@@ -29,7 +29,7 @@ build() {
         printf '%s\0' "$source" -o "${objects[-1]}"
     done >"$out/jobs"
     xargs -0 -a "$out/jobs" -n 3 -P "$(nproc)" ccache "clang++-$clang" "${flags[@]}" -c
-    "clang++-$clang" "${flags[@]}" "${objects[@]}" build/core/libloadlens-core.a -lpugixml -lzip -ldeflate \
+    "clang++-$clang" "${flags[@]}" "${objects[@]}" build/core/libloadlens-core.a -lpugixml -lzip -ldeflate -lnettle \
         -L"$("$root/installer/setup/reproc.sh")/lib" -lreproc -o "$out/fuzzer"
 
     build/tests/bin/fuzz-seeds "$out/corpus"

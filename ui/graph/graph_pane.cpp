@@ -15,6 +15,21 @@
 #include <algorithm>
 
 namespace loadlens::ui {
+namespace {
+
+bool isSmall(const Diagnosis& diagnosis, const Folding& folding) {
+    constexpr std::size_t mostModules = 2000;
+    constexpr std::ptrdiff_t mostNodes = 100;
+    constexpr std::ptrdiff_t mostLinks = 500;
+    if (diagnosis.modules.size() > mostModules)
+        return false;
+    const auto visible = visibleModules(diagnosis, folding);
+    const auto isDrawn = [&](const Edge& edge) { return visible[edge.from] && visible[edge.to]; };
+    return std::ranges::count(visible, true) <= mostNodes &&
+           std::ranges::count_if(diagnosis.report.edges, isDrawn) <= mostLinks;
+}
+
+} // namespace
 
 GraphPane::GraphPane()
     : scene_(new GraphScene(this)), view_(new GraphView(scene_)), legend_(messageLabel()),
@@ -143,10 +158,7 @@ void GraphPane::rebuild() {
     showSystem_->setEnabled(!folding_.problemsOnly);
     layouts_.cancel();
     // A small graph is drawn at once, so that the window does not flicker.
-    constexpr std::ptrdiff_t mostAtOnce = 100;
-    constexpr std::size_t mostOfSmallReport = 1000;
-    if (diagnosis_->modules.size() + diagnosis_->edges.size() <= mostOfSmallReport &&
-        std::ranges::count(visibleModules(*diagnosis_, folding_), true) <= mostAtOnce) {
+    if (isSmall(*diagnosis_, folding_)) {
         draw({diagnosis_, folding_, scene_->font()});
         return;
     }
