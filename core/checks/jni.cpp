@@ -7,7 +7,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <unordered_set>
 
 namespace loadlens {
@@ -50,9 +49,9 @@ struct Export : JniExport {
 };
 
 /// What an export shares with a method for which it may have been meant.
-std::array<std::string, 3> likenessesOf(std::string_view className, std::string_view method,
-                                        std::string_view shortName) {
-    return {replaced(shortName, "_1", "_"), fmt::format("{} {}", fileNameOf(className), method),
+std::vector<std::string> likenessesOf(std::string_view className, std::string_view method,
+                                      std::string_view shortName) {
+    return {std::string(shortName), fmt::format("{} {}", fileNameOf(className), method),
             fmt::format("{}/ {}", folderOf(className), method)};
 }
 
@@ -188,7 +187,9 @@ private:
         constexpr std::size_t mostTried = 8;
         for (std::size_t i = 0; i < std::min(unbound.methods.size(), mostTried); ++i) {
             const auto& [method, wanted] = unbound.methods[i];
-            for (const std::string& likeness : likenessesOf(unbound.name, method, wanted))
+            auto likenesses = likenessesOf(unbound.name, method, wanted);
+            likenesses.insert(likenesses.begin() + 1, replaced(wanted, "_1", "_"));
+            for (const std::string& likeness : likenesses)
                 if (const auto alike = alike_.find(likeness); alike != alike_.end())
                     for (const Export* meant : alike->second)
                         if (auto meaning = differenceOf(*meant, unbound, method, wanted); !meaning.empty()) {

@@ -35,6 +35,15 @@ HostKind kindCalledForBy(const Binary& library) {
     return needs("java-only") ? HostKind::Java : HostKind::Generic;
 }
 
+/// "3.12" for a path through "lib/python3.12"; empty when it has no such folder.
+std::string pythonVersionOfFolder(std::string_view path) {
+    const auto parts = split(path, "/");
+    for (std::size_t i = 1; i + 1 < parts.size(); ++i)
+        if (isOneOf(parts[i - 1], "lib lib64") && matchesPattern(parts[i], "python#.#*"))
+            return pythonVersionIn(parts[i]);
+    return {};
+}
+
 /// The one Python version that can load the file; empty when it names none.
 std::string pythonVersionFor(const Binary& library) {
     for (const auto name : library.neededNames())
@@ -92,29 +101,34 @@ const HostProgram* Hosts::inHome(const std::string& home, HostKind kind) {
     return known->second;
 }
 
-const HostProgram* Hosts::pythonThatImports(std::string_view library, const std::string& home) {
-    const auto lib = std::min(library.rfind("/lib/python"), library.rfind("/lib64/python"));
-    if (lib == std::string_view::npos)
+const HostProgram* Hosts::pythonThatImports(const Binary& library, const std::string& home) {
+    const auto below = std::string_view(library.path).substr(home == "/" ? 0 : home.size());
+    const bool own = below.starts_with("/lib/python") || below.starts_with("/lib64/python");
+    const std::string ofFolder = pythonVersionOfFolder(below);
+    if (!own && ofFolder.empty())
         return nullptr;
     // Several Pythons share "/usr", and the folder names the one that looks there.
-    const std::string version = pythonVersionIn(library.substr(library.find('/', lib + 1) + 1));
+    const std::string version = ofFolder.empty() ? pythonVersionFor(library) : ofFolder;
     const HostProgram* usual = inHome(home, HostKind::Python);
     if (version.empty() || (usual != nullptr && usual->info.version == version))
         return usual;
     if (const HostProgram* named = read(joinPath(home, "bin/python" + version)))
         return named;
-    return library.substr(0, lib) == home ? usual : nullptr;
+    // An environment has one Python only, even if that was upgraded under it.
+    const bool environment =
+        files_.isFile(joinPath(home, "pyvenv.cfg")) || files_.isFolder(joinPath(home, "conda-meta"));
+    return own && (environment || ofFolder.empty()) ? usual : nullptr;
 }
 
-const HostProgram* Hosts::enclosing(std::string_view library, HostKind kind) {
-    for (auto folder = folderOf(library); !folder.empty(); folder = folderOf(folder)) {
+const HostProgram* Hosts::enclosing(const Binary& library, HostKind kind) {
+    for (auto folder = folderOf(library.path); !folder.empty(); folder = folderOf(folder)) {
         const std::string home(folder);
         const HostProgram* host = kind == HostKind::Python && !target_.isWindows()
                                       ? pythonThatImports(library, home)
                                       : inHome(home, kind);
         // "/usr" and the like hold a java link and much else besides, so only a real home counts.
         if (host != nullptr &&
-            (kind != HostKind::Java || isWithin(files_.realPath(std::string(library)), host->home)))
+            (kind != HostKind::Java || isWithin(files_.realPath(library.path), host->home)))
             return host;
     }
     return nullptr;
@@ -213,8 +227,9 @@ const HostProgram& Hosts::hostOf(const Binary* library, std::optional<HostKind> 
                           : library != nullptr ? kindCalledForBy(*library)
                                                : HostKind::Generic;
     const bool loose = library != nullptr && !files_.isMounted(library->path);
-    const std::string version =
-        kind == HostKind::Python && library != nullptr ? pythonVersionFor(*library) : "";
+    std::string version = kind == HostKind::Python && library != nullptr ? pythonVersionFor(*library) : "";
+    if (version.empty() && loose && kind == HostKind::Python)
+        version = pythonVersionOfFolder(library->path);
     const auto fits = [&](const HostProgram& host) {
         return host.info.cpu == target_.platform.cpu &&
                host.file->identity.platforms.front().musl == target_.platform.musl &&
@@ -223,7 +238,7 @@ const HostProgram& Hosts::hostOf(const Binary* library, std::optional<HostKind> 
     // A library of a JDK or Python belongs to it, also when it is only another's dependency.
     for (const HostKind owner : {HostKind::Java, HostKind::Python})
         if (loose && (kind == owner || (kind == HostKind::Generic && !preferred && target_.isWindows())))
-            if (const HostProgram* host = enclosing(library->path, owner);
+            if (const HostProgram* host = enclosing(*library, owner);
                 host != nullptr && host->info.cpu == target_.platform.cpu)
                 return *host;
     if (kind == HostKind::Generic)

@@ -24,8 +24,8 @@ private:
     const HostProgram* read(const std::string& path);
     const HostProgram* inHome(const std::string& home, HostKind kind);
     /// Outside Windows.
-    const HostProgram* pythonThatImports(std::string_view library, const std::string& home);
-    const HostProgram* enclosing(std::string_view library, HostKind kind);
+    const HostProgram* pythonThatImports(const Binary& library, const std::string& home);
+    const HostProgram* enclosing(const Binary& library, HostKind kind);
     const HostProgram* discover(HostKind kind, const Visit& wanted);
     std::vector<std::string> homesInEnvironment(HostKind kind) const;
     std::vector<std::string> programsOnPath(HostKind kind);

@@ -85,15 +85,12 @@ void demotePlugIns(Job& job, const Setting& setting, std::string_view site) {
     };
     if (std::ranges::all_of(job.steps, isNoPlugIn, &LoadStep::path))
         return;
-    // A package that holds nothing else is there for its plug-ins.
+    // An archive or site that holds nothing else is there for its plug-ins.
     std::set<std::string_view> withMore;
-    if (site.empty()) {
-        for (const Library* library : setting.selection.libraries)
-            if (library->archive != nullptr && isNoPlugIn(library->path))
-                withMore.insert(topOf(library->path));
-    } else if (std::ranges::any_of(job.steps, isNoPlugIn, &LoadStep::path)) {
-        withMore.insert(site);
-    }
+    for (const Library* library : setting.selection.libraries)
+        if ((site.empty() ? library->archive != nullptr : isWithin(library->path, site)) &&
+            !withMore.contains(topOf(library->path)) && isNoPlugIn(library->path))
+            withMore.insert(topOf(library->path));
     const auto isNeeded = [&](const std::string& path) {
         return isNoPlugIn(path) || !withMore.contains(topOf(path));
     };

@@ -95,7 +95,20 @@ void addOtherPlatformRows(const Request& request, const std::function<Report(con
         }
         Request other = request;
         other.platform = row.platform;
-        const Report there = judge(other);
+        Report there;
+        try {
+            there = judge(other);
+        } catch (const Cancelled&) {
+            throw;
+        } catch (const Error& error) {
+            const std::string reason = fmt::format("{}: {}", describe(row.platform), error.what());
+            // A strict verdict speaks for every platform.
+            if (request.strict)
+                throw Error("cannot judge " + reason);
+            report.notChecked.push_back(printable(reason));
+            rows.push_back(row);
+            continue;
+        }
         // The row is gone if unpacking showed that its files are for another C library.
         const auto judged = std::ranges::find(there.platforms, row.platform, &PlatformCount::platform);
         if (judged == there.platforms.end())

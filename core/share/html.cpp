@@ -9,6 +9,11 @@
 namespace loadlens {
 namespace {
 
+std::vector<std::string> namedFolders(std::vector<std::string> searchPath) {
+    std::ranges::replace(searchPath, std::string(), std::string("the current folder"));
+    return searchPath;
+}
+
 // The policy holds even if something escaped badly: the page runs nothing and fetches nothing.
 constexpr std::string_view head = R"(<!DOCTYPE html>
 <html lang="en">
@@ -196,9 +201,9 @@ std::string renderHtml(const Diagnosis& diagnosis, bool unfolded) {
     html += titled("Dependencies", !report.modules.empty(), graphOf(diagnosis, unfolded) + modulesOf(report));
     html += titled("GPU code", !report.gpuNeeds.empty(), gpuNeedsOf(report));
     html += titled("Platforms", report.platforms.size() > 1, platformsOf(report));
-    html +=
-        titled("Search path", !report.searchPath.empty(),
-               folded(countOf(report.searchPath.size(), "folder", "folders"), bullets(report.searchPath)));
+    html += titled("Search path", !report.searchPath.empty(),
+                   folded(countOf(report.searchPath.size(), "folder", "folders"),
+                          bullets(namedFolders(report.searchPath))));
     html += titled("Assumed", !report.assumed.empty(), bullets(report.assumed));
     html += titled("Not checked", !report.notChecked.empty(), bullets(report.notChecked));
     return html + textIn("footer", "Written by Loadlens " + std::string(version())) + "\n</body>\n</html>\n";

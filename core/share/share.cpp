@@ -53,6 +53,14 @@ std::vector<std::string> filesBehind(const Request& request, const Report& repor
     return files;
 }
 
+void requireNoBinary(const std::string& path) {
+    // A report does not list all that was read, such as a folder's jars without native code.
+    if (const OpenedFile old = openFile(absolutePath(path)); old.kind == FileKind::File)
+        if (const Identity identity = identify(Bytes(old.mapping.span()));
+            identity.isBinary() || identity.format == Format::Zip)
+            throw Error("the output " + path + " is a library, program or archive");
+}
+
 } // namespace
 
 std::optional<ReportFormat> formatNamed(std::string_view name) {
@@ -80,12 +88,13 @@ std::string render(const Report& report, ReportFormat format, TextStyle style, c
     return renderText(report, style);
 }
 
+void requireWritable(const std::string& file) {
+    requireReplaceable(file);
+    requireNoBinary(file);
+}
+
 void saveOutput(const std::string& path, std::string_view bytes, const std::vector<std::string>& inspected) {
-    // A report does not list all that was read, such as a folder's jars without native code.
-    if (const OpenedFile old = openFile(absolutePath(path)); old.kind == FileKind::File)
-        if (const Identity identity = identify(Bytes(old.mapping.span()));
-            identity.isBinary() || identity.format == Format::Zip)
-            throw Error("the output " + path + " is a library, program or archive");
+    requireNoBinary(path);
     replaceFile(path, bytes, inspected);
 }
 

@@ -22,7 +22,8 @@ Mapping mapNamedFile(std::string_view path) {
 
 std::string fileOnDisk(const std::string& path) {
     for (std::string& holder : possibleHolders(path))
-        if (holder.size() != path.size() && kindOf(holder) == FileKind::File)
+        if (holder.size() != path.size() && kindOf(holder) == FileKind::File &&
+            kindOf(holder + '!') != FileKind::Folder)
             return std::move(holder);
     return path;
 }

@@ -68,6 +68,8 @@ FileKind kindOf(const std::string& path);
 /// It is an archive's top, or lies below it. Only the disk tells "a.jar!/" from a folder named "osu!".
 bool isInArchive(std::string_view path);
 
+/// Throws Error unless a file can be made under that name. An empty name passes.
+void requireReplaceable(const std::string& file);
 /// Whole or not at all, and never an `inspected` file or the archive that holds one. Throws Error.
 void replaceFile(const std::string& path, std::string_view bytes, const std::vector<std::string>& inspected);
 

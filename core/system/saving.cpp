@@ -4,7 +4,6 @@
 #include "system/native_path.h"
 
 #include <loadlens/error.h>
-#include <loadlens/share.h>
 
 #include <fstream>
 #include <random>
@@ -36,7 +35,7 @@ fs::path draftBeside(fs::path target) {
 
 } // namespace
 
-void requireWritable(const std::string& file) {
+void requireReplaceable(const std::string& file) {
     const fs::path path = pathOf(file);
     std::error_code error;
     if (fs::is_directory(path, error))

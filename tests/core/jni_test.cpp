@@ -63,6 +63,8 @@ private slots:
             jarWith("x/A$B", methods, {"Java_x_A_00024B__1do_1it", "Java_x_A_00024B_gr_000f6_04e2d"}))));
         EXPECT(mismatches(judged(jarWith("x/A", {{"do_it", "()V"}}, {"Java_x_A_do_it"})),
                           {"must be written _1"}));
+        EXPECT(mismatches(judged(jarWith("x/A", {{"aes_128", "()V"}}, {"Java_x_A_aes_128"})),
+                          {"must be written _1"}));
     }
 
     void overloadsBindByTheirParameters() {

@@ -277,9 +277,14 @@ private slots:
         QCOMPARE(hostFor("usr/lib/python3/dist-packages", "311"), "3.11 loads");
         QCOMPARE(hostFor("usr/local/lib/python3.11/dist-packages", "312"), "3.11 fails");
         QVERIFY(hostFor("home/u/.local/lib/python3.13/site-packages", "313").ends_with("loads"));
+        QVERIFY(hostFor("home/u/lib64/python", "312").ends_with("loads"));
+        pc.symlink("home/v/.local/bin/python3", "../../../../usr/bin/python3.11");
+        QCOMPARE(hostFor("home/v/.local/lib/python3.12/site-packages", "312"), "3.12 loads");
         // An environment whose Python was upgraded under it.
+        pc.write("venv/pyvenv.cfg", "");
         pc.symlink("venv/bin/python3", "../../usr/bin/python3.12");
         QCOMPARE(hostFor("venv/lib/python3.10/site-packages", "310"), "3.12 fails");
+        QCOMPARE(hostFor("venv/lib/python3.12/site-packages/a/lib/python3.9", "312"), "3.12 loads");
     }
 
     void aMuslLibraryIsOneFinding() {

@@ -58,6 +58,7 @@ private slots:
         TempFolder folder;
         const std::string loose = folder.write("wow!/a.dll", dll());
         const std::string jar = folder.write("wow!/a.jar", ZipBuilder().add("b.dll", dll().bytes()));
+        folder.write("wow", "a launcher");
         QCOMPARE(fileOnDisk(loose), loose);
         QCOMPARE(fileOnDisk(jar + "!/inner.jar!/b.dll"), jar);
         const std::string before = readFile(jar);
@@ -94,6 +95,7 @@ private slots:
         TempFolder folder;
         const std::string other = folder.write("b.dll", dll());
         EXPECT(mentions(errorOf([&] { saveOutput(other, "text", {}); }), {"is a library"}));
+        EXPECT(mentions(errorOf([&] { requireWritable(other); }), {"is a library"}));
         QVERIFY(readFile(other) == dll().bytes());
     }
 
@@ -108,10 +110,13 @@ private slots:
         EXPECT(fails(predict(onCleanWindows({alone, other}))));
         EXPECT(loads(predict(onCleanWindows({both}))));
 
-        folder.write("my-plugin/site-packages/pkg-1.dist-info/RECORD", "pkg/a.pyd,,\n");
+        folder.write("my-plugin/site-packages/pkg-1.dist-info/RECORD", "pkg/a.dll,,\npkg_plugins/b.dll,,\n");
         folder.write("my-plugin/site-packages/pkg/a.dll", broken);
         EXPECT(fails(
             predict(onCleanWindows({folder.write("c.dll", dll()), folder.path("my-plugin/site-packages")}))));
+        folder.write("my-plugin/site-packages/pkg/a.dll", dll());
+        folder.write("my-plugin/site-packages/pkg_plugins/b.dll", broken);
+        EXPECT(loads(predict(onCleanWindows({folder.path("my-plugin/site-packages")}))));
     }
 
     void progressOnlyMovesForward() {

@@ -61,8 +61,9 @@ private slots:
         const std::string usual = folder.write("a.jar", ZipBuilder().add("liba.so", library().bytes()));
         const std::string huge =
             folder.write("b.jar", StatedZip{{"huge.dll"}, dll().bytes(), 9 * gibibyte}.bytes());
-        EXPECT(
-            refuses(capped({"check", "--clean", "--strict", usual, huge}), {"huge.dll", "limit of 8 GiB"}));
+        EXPECT(refuses(capped({"check", "--clean", "--strict", usual, huge}),
+                       {"Windows", "huge.dll", "limit of 8 GiB"}));
+        EXPECT(mentions(capped({"check", "--clean", usual, huge}).output, {"LOADS", "limit of 8 GiB"}));
     }
 
     void savedReportSize() {
