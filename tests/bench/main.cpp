@@ -114,6 +114,25 @@ void printCalls(const std::vector<Comparison>& all) {
     }
 }
 
+void printOtherCommands() {
+    const std::string jar = real + "/jars/sqlite-jdbc-3.50.3.0.jar";
+    const std::string qt = systemFolder + "/libQt6Widgets.so.6";
+    std::printf("\n");
+    for (const Words& words : std::vector<Words>{{"check", jar},
+                                                 {"try", jar},
+                                                 {"details", qt},
+                                                 {"details", real + "/bench/cusolver/lib/libcusolver.so.12"},
+                                                 {"trace", "--", "/usr/bin/gdb", "--version"},
+                                                 {"gpu"}}) {
+        const auto file =
+            std::ranges::find_if(words, [](const std::string& word) { return word.starts_with('/'); });
+        if (file == words.end() || fs::exists(*file))
+            std::printf("%-8s %-26s %8.1f ms\n", words[0].c_str(),
+                        file == words.end() ? "" : fs::path(*file).filename().c_str(),
+                        measure({process(Words{LOADLENS_CLI} + words)}, 5).front().milliseconds);
+    }
+}
+
 void printHugeEntry() {
     if (const std::string jar = real + "/bench/huge/libtorch_cuda.jar"; fs::exists(jar))
         std::printf("\nA 1.3 GB library in a jar takes %.0f MB of private memory\n",
@@ -141,6 +160,7 @@ int main() {
         // Processes come first: a child's peak memory is never below its parent's.
         loadlens::bench::printProcesses(all);
         std::filesystem::remove_all(scratch);
+        loadlens::bench::printOtherCommands();
         loadlens::bench::printHugeEntry();
         loadlens::bench::printCalls(all);
         loadlens::bench::printExplain();

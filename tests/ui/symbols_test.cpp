@@ -49,8 +49,10 @@ struct Browsing : WindowDriver {
 
     void clickHeader(const QString& view, int column) const {
         QHeaderView* header = find<QTableView>(view)->horizontalHeader();
+        // New rows may not have been laid out yet.
+        QCoreApplication::processEvents();
         QTest::mouseClick(header->viewport(), Qt::LeftButton, {},
-                          {header->sectionViewportPosition(column) + 20, 8});
+                          {header->sectionViewportPosition(column) + (header->sectionSize(column) / 2), 8});
     }
 };
 
