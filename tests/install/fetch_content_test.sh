@@ -26,6 +26,6 @@ check 'the probe is built and copied as the manual says' build_example fetched "
 check 'the probe lies beside the example' test -x "$clone/build/loadlens-probe"
 
 check "the clone's command line builds" build_example fetched "$clone/build" -DLOADLENS_BUILD_CLI=ON \
-    -DCMAKE_DISABLE_FIND_PACKAGE_CLI11=OFF
+    -DWITH_CLI=ON -DCMAKE_DISABLE_FIND_PACKAGE_CLI11=OFF
 check 'it names a missing library' prints 1 liblost.so "$clone"/build/_deps/loadlens-build/bin/loadlens check libbroken.so
 finish FetchContent
