@@ -2,6 +2,7 @@
 
 #include "support/fake_windows.h"
 #include "support/suite.h"
+#include "system/child_folder.h"
 #include "system/disk.h"
 #include "system/disk_watch.h"
 
@@ -254,6 +255,22 @@ private slots:
                 QVERIFY(!QFile(file.filePath()).open(QIODevice::ReadOnly));
         }
         QCOMPARE(filesBelow(folder.path()), 0);
+    }
+
+    void aChildsFolderIsPrivateAndGoesWithItsOwner() {
+        TempFolder folder;
+        const ScopedVariable temp(tempVariable, folder.path());
+        {
+            const ChildFolder child;
+            child.write("lib/a.dll", "bytes");
+            QCOMPARE(filesBelow(folder.path()), 1);
+#ifndef _WIN32
+            struct stat status = {};
+            QCOMPARE(stat(child.path().c_str(), &status), 0);
+            QCOMPARE(status.st_mode & ACCESSPERMS, mode_t{S_IRWXU});
+#endif
+        }
+        QVERIFY(QDir(QString::fromStdString(folder.path())).isEmpty());
     }
 
     void aCancelledCheckLeavesNothing() {

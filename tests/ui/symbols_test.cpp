@@ -150,13 +150,21 @@ private slots:
         QCOMPARE(ui.currentNode(), "gone.dll");
         ui.press(Qt::Key_Down);
         ui.press(Qt::Key_Down);
+        ui.press(Qt::Key_A, Qt::ControlModifier);
+        ui.press(Qt::Key_C, Qt::ControlModifier);
+        QTRY_COMPARE(QApplication::clipboard()->text(), "gone.dll\tlibrary\t\tmissing\n"
+                                                        "ns::good(int)\texport\tdep.dll\t\n"
+                                                        "ns::good(int)\timport\ttop.dll\tfound");
         ui.press(Qt::Key_Return);
         QTRY_COMPARE(ui.rows("Imports"), QStringList("ns::good(int) | dep.dll | found"));
 
         ui.clickRow("Imports", "good");
         ui.press(Qt::Key_C, Qt::ControlModifier);
-        QCOMPARE(QApplication::clipboard()->text(), "ns::good(int)\tdep.dll\tfound");
+        QTRY_COMPARE(QApplication::clipboard()->text(), "ns::good(int)\tdep.dll\tfound");
+        // The later of two copies wins, though the first is made on another thread.
+        ui.press(Qt::Key_C, Qt::ControlModifier);
         QVERIFY(ui.pickFromMenu(ui.find<QTableView>("Imports"), "Copy the Linker's Name"));
+        QTest::qWait(50);
         QCOMPARE(QApplication::clipboard()->text(), "_ZN2ns4goodEi");
         QVERIFY(ui.pickFromMenu(ui.find<QTableView>("Imports"), "Go to Its Library"));
         QCOMPARE(ui.currentNode(), "dep.dll");

@@ -1,5 +1,6 @@
 // Usage: loadlens-window-bench [JAR]
-// Measures the window with 1,000 libraries and 200,000 symbols, and its start on JAR. See docs/window.md.
+// Measures the window with 1,000 libraries and 200,000 symbols, and its start on JAR. See
+// docs/performance.md.
 
 #include "sample_reports.h"
 #include "window_driver.h"
@@ -7,10 +8,12 @@
 #include "graph/graph_pane.h"
 #include "graph/graph_scene.h"
 #include "support/temp_folder.h"
+#include "widgets/copying.h"
 #include "widgets/symbol_pane.h"
 
 #include <QAction>
 #include <QApplication>
+#include <QClipboard>
 #include <QElapsedTimer>
 #include <QHeaderView>
 #include <QLineEdit>
@@ -155,6 +158,8 @@ void measureSymbols(Results& results, WindowDriver& ui) {
          [&] { table->horizontalHeader()->setSortIndicator(0, Qt::DescendingOrder); });
     results.measure("select 200,000 rows", table->selectionModel(), &QItemSelectionModel::selectionChanged,
                     [&] { table->selectAll(); });
+    results.measure("copy 200,000 rows", QApplication::clipboard(), &QClipboard::dataChanged,
+                    [&] { ui::copyFrom(table); });
     step("filter 200,000 rows", found, [&] { field->setText("function007"); });
 }
 

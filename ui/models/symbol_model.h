@@ -13,6 +13,8 @@ public:
 
     void setRows(std::shared_ptr<const SymbolRows> rows);
     const SymbolRows& rows() const { return *rows_; }
+    /// For a worker thread, which may outlast the next setRows.
+    std::shared_ptr<const SymbolRows> sharedRows() const { return rows_; }
 
     int rowCount(const QModelIndex& parent = {}) const override;
     int columnCount(const QModelIndex& parent = {}) const override;

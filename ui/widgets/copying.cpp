@@ -1,5 +1,7 @@
 #include "widgets/copying.h"
 #include "models/labels.h"
+#include "models/symbol_model.h"
+#include "session/job_runner.h"
 
 #include <QClipboard>
 #include <QGuiApplication>
@@ -43,10 +45,45 @@ QString selectedText(const QWidget* view) {
     return view != nullptr ? view->accessibleDescription() : QString();
 }
 
+QString textOfSymbol(const SymbolRows& rows, int row) {
+    QStringList cells;
+    for (int column = 0; column < symbolColumnCount; ++column)
+        if (rows.columns[column])
+            cells << rows.text(rows.rows[row], static_cast<SymbolColumn>(column));
+    return cells.join('\t');
+}
+
+/// On a worker thread, since hundreds of thousands of rows may be selected.
+void copySymbols(SymbolModel& model, const QItemSelection& selection) {
+    if (selection.isEmpty())
+        return;
+    std::vector<std::pair<int, int>> ranges;
+    for (const QItemSelectionRange& range : selection)
+        ranges.emplace_back(range.top(), range.bottom());
+
+    auto* runner = new JobRunner;
+    runner->setParent(&model);
+    // Whatever is copied in the meantime stays on the clipboard.
+    QObject::connect(QGuiApplication::clipboard(), &QClipboard::dataChanged, runner, [runner] {
+        runner->cancel();
+        runner->deleteLater();
+    });
+    runner->start([rows = model.sharedRows(), ranges](const auto& stop, const JobRunner::Post& post) {
+        QStringList lines;
+        for (const auto& [top, bottom] : ranges)
+            for (int row = top; row <= bottom && !stop.stop_requested(); ++row)
+                lines << textOfSymbol(*rows, row);
+        post([text = lines.join('\n')] { QGuiApplication::clipboard()->setText(text); });
+    });
+}
+
 } // namespace
 
 void copyFrom(const QWidget* view) {
-    if (const QString text = selectedText(view); !text.isEmpty())
+    const auto* table = qobject_cast<const QTableView*>(view);
+    if (auto* symbols = table ? dynamic_cast<SymbolModel*>(table->model()) : nullptr)
+        copySymbols(*symbols, table->selectionModel()->selection());
+    else if (const QString text = selectedText(view); !text.isEmpty())
         QGuiApplication::clipboard()->setText(text);
 }
 
