@@ -60,9 +60,9 @@ std::optional<Mapping> map(std::size_t size, int protection, int flags, int desc
 }
 
 /// Page faults otherwise cost as much as inflating does, and in a virtual machine up to twice as much.
+/// Huge pages are no cure: fresh ones can take longer to get, which slows a first check by half.
 Mapping readyForWriting(Mapping space) {
 #ifdef MADV_POPULATE_WRITE
-    ::madvise(space.data.get(), space.size, MADV_HUGEPAGE);
     constexpr std::size_t step = 2U << 20U;
     if (space.size < 16 * step)
         return space;
