@@ -57,8 +57,11 @@ std::string unwrapped(std::string_view text) {
         while (line.starts_with('>'))
             line.remove_prefix(line.starts_with("> ") ? 2 : 1);
     auto bare = lines;
+    // In "UnsatisfiedLinkError | a.dll", what looks like Compose's prefix is the phrase.
     for (auto& line : bare)
-        line.remove_prefix(composePrefixAt(line));
+        if (const auto prefix = line.substr(0, composePrefixAt(line));
+            !holds(prefix, beginMark) && !holds(prefix, endMark))
+            line.remove_prefix(prefix.size());
     // The lines were broken either after Compose's prefix was added, or before.
     const auto& measured = wrapWidthOf(lines) >= 0 ? lines : bare;
     const auto width = wrapWidthOf(measured);

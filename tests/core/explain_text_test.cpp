@@ -183,6 +183,14 @@ private slots:
             expected);
     }
 
+    void aPhraseBeforeABarIsNoComposePrefix() {
+        QCOMPARE(summaryOf("UnsatisfiedLinkError | /nowhere/liba.so"), std::string("load-failed liba.so"));
+        QCOMPARE(summaryOf("java.lang.UnsatisfiedLinkError: | /nowhere/liba.so"),
+                 std::string("load-failed liba.so"));
+        QCOMPARE(summaryOf("app-1  | UnsatisfiedLinkError | /nowhere/liba.so"),
+                 std::string("load-failed liba.so"));
+    }
+
     void otherTextIsRefused() {
         for (const char* text :
              {"", "Server started", "INFO id=3221225781 status=ok", "Failed to load library: my photos",
