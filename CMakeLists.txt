@@ -5,6 +5,7 @@ option(LOADLENS_BUILD_CLI "Build the command line and the child programs" ${PROJ
 option(LOADLENS_BUILD_GUI "Build the window (needs Qt 6)" ${PROJECT_IS_TOP_LEVEL})
 option(LOADLENS_BUILD_TESTS "Build the tests and the benchmark (needs Qt 6)" ${PROJECT_IS_TOP_LEVEL})
 option(LOADLENS_WARNINGS_AS_ERRORS "Stop at compiler warnings" OFF)
+option(LOADLENS_STATIC_CLI "Link the command line statically on Linux (needs a static libzip)" OFF)
 set(LOADLENS_NVIDIA_HEADERS "" CACHE PATH "Folder filled by installer/setup/nvidia-headers.sh")
 
 set(CMAKE_CXX_STANDARD 20)
@@ -28,6 +29,12 @@ endif()
 if(WIN32)
     add_compile_definitions(UNICODE _UNICODE NOMINMAX WIN32_LEAN_AND_MEAN)
     include(resources/windows/resources.cmake)
+endif()
+
+include(cmake/fast_builds.cmake)
+set(os posix)
+if(WIN32)
+    set(os windows)
 endif()
 
 add_subdirectory(core)

@@ -51,10 +51,21 @@ def sources_for(files: list[Path]) -> list[Path]:
     ]
 
 
+def sources_in(unit: Path) -> list[Path]:
+    """CMake compiles the sources of a folder as one unit, which only includes them."""
+    if unit.parent.name != "Unity":
+        return [unit]
+    return [Path(name) for name in re.findall(r'^#include "(.+)"', unit.read_text(), re.MULTILINE)]
+
+
 @functools.cache
 def compile_commands(build: Path) -> dict[Path, str]:
-    entries = json.loads((build / "compile_commands.json").read_text())
-    return {Path(entry["file"]).resolve(): entry["command"] for entry in entries}
+    """For each source the compiler and its options, without precompiled headers: a source must stand by itself."""
+    return {
+        source.resolve(): re.sub(r" -include .+?/cmake_pch\.hxx\S*| -o .*", "", entry["command"])
+        for entry in json.loads((build / "compile_commands.json").read_text())
+        for source in sources_in(Path(entry["file"]))
+    }
 
 
 def command_for(source: Path, build: Path) -> str | None:
@@ -111,9 +122,10 @@ class Tidy:
             return True
 
         # -H lists the headers that were read. Compiler warnings are the build's business.
-        extra = ["-H", "-w", *compiler_options(shlex.split(command)[0])]
+        compiler, *options = shlex.split(command)
         result = subprocess.run(
-            [self.program, "--quiet", "-p", build, *(f"--extra-arg={option}" for option in extra), source],
+            [self.program, "--quiet", source, "--", *options, "-H", "-w", *compiler_options(compiler)],
+            cwd=build,
             capture_output=True,
             text=True,
         )
@@ -144,9 +156,35 @@ def passes(command: list[str | Path], files: list[Path]) -> bool:
     return not files or subprocess.run([*command, *files], cwd=ROOT).returncode == 0
 
 
+def passes_quick_checks(files: list[Path], clang: Path) -> bool:
+    code = [file for file in files if file.suffix in (".c", ".cpp", ".h")]
+    python = [file for file in files if file.suffix == ".py"]
+    mypy = ["mypy", "--cache-dir", os.devnull]
+    results = [
+        passes([clang / "clang-format", "--dry-run", "--Werror"], code),
+        *map(follows_flow, code),
+        passes(["shellcheck", "--external-sources"], [file for file in files if is_script(file)]),
+        passes([*mypy, "--strict"], [file for file in python if ROOT / "tests" not in file.parents]),
+        passes([*mypy, "--ignore-missing-imports"], [file for file in python if ROOT / "tests" in file.parents]),
+    ]
+    return all(results)
+
+
+def passes_tidy(sources: list[Path], linux: Path, windows: Path, tidy: Tidy) -> bool:
+    jobs = [(source, linux) for source in sources if source in compile_commands(linux)]
+    jobs += [
+        (source, windows)
+        for source in sources
+        if needs_windows(source, linux)
+        and (source in compile_commands(windows) or source not in compile_commands(linux))
+    ]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return all(list(pool.map(lambda job: tidy.check(*job), jobs)))
+
+
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, nargs="+", required=True, help="Linux, then Windows")
+    parser.add_argument("--build", type=Path, nargs="+", help="Linux, then Windows; without it, no clang-tidy")
     parser.add_argument("--needs-windows", action="store_true", help="only answer this, by exit status")
     parser.add_argument("--clang", type=Path, help="the folder of clang-format and clang-tidy")
     parser.add_argument("--cache", type=Path)
@@ -157,34 +195,15 @@ def main() -> bool:
     for file in files:
         if not file.is_file():
             sys.exit(f"{file} is not a file")
-    linux, windows = arguments.build[0], arguments.build[-1]
-    sources = sources_for(files)
-    for_windows = [source for source in sources if needs_windows(source, linux)]
     if arguments.needs_windows:
-        return bool(for_windows)
+        return any(needs_windows(source, arguments.build[0]) for source in sources_for(files))
 
-    code = [file for file in files if file.suffix in (".c", ".cpp", ".h")]
-    scripts = [file for file in files if is_script(file)]
-    python = [file for file in files if file.suffix == ".py"]
-    mypy = ["mypy", "--cache-dir", os.devnull]
-    results = [
-        passes([arguments.clang / "clang-format", "--dry-run", "--Werror"], code),
-        all([follows_flow(file) for file in code]),
-        passes(["shellcheck", "--external-sources"], scripts),
-        passes([*mypy, "--strict"], [file for file in python if ROOT / "tests" not in file.parents]),
-        passes([*mypy, "--ignore-missing-imports"], [file for file in python if ROOT / "tests" in file.parents]),
-    ]
-    jobs = [(source, linux) for source in sources if source in compile_commands(linux)]
-    jobs += [
-        (source, windows)
-        for source in for_windows
-        if source in compile_commands(windows) or source not in compile_commands(linux)
-    ]
-    tidy = Tidy(arguments.clang / "clang-tidy", arguments.cache)
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results += pool.map(lambda job: tidy.check(*job), jobs)
-    print(f"Linted {len(code)} C++ files and {len(scripts)} scripts:", "clean" if all(results) else "FAILED")
-    return all(results)
+    clean = passes_quick_checks(files, arguments.clang)
+    if arguments.build:
+        tidy = Tidy(arguments.clang / "clang-tidy", arguments.cache)
+        clean = passes_tidy(sources_for(files), arguments.build[0], arguments.build[-1], tidy) and clean
+    print(f"Linted {len(files)} files:", "clean" if clean else "FAILED")
+    return clean
 
 
 if __name__ == "__main__":

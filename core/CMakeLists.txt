@@ -10,7 +10,6 @@ endif()
 add_library(loadlens-bench-case STATIC bench/case.cpp)
 target_include_directories(loadlens-bench-case PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 
-set(os $<IF:$<PLATFORM_ID:Windows>,windows,posix>)
 add_library(loadlens-core STATIC
     # In the order of the flow.
     model/bytes.cpp
@@ -52,11 +51,16 @@ add_library(loadlens-core STATIC
     binary/pe_file.cpp
     binary/symbol_names.cpp
     package/archive.cpp
+    package/archive_walk.cpp
     package/files.cpp
     package/files_in_archives.cpp
     package/input_kind.cpp
     package/inputs.cpp
+    package/native_signs.cpp
     package/selection.cpp
+    package/stream_archive.cpp
+    package/typed_inputs.cpp
+    package/zip_archive.cpp
     gpu/cuda_libraries.cpp
     gpu/machine.cpp
     gpu/pasted_machine.cpp
@@ -65,6 +69,7 @@ add_library(loadlens-core STATIC
     host/java_frameworks.cpp
     host/javacpp_presets.cpp
     host/linux_system.cpp
+    host/loader_settings.cpp
     host/plan.cpp
     host/python_distributions.cpp
     host/python_packages.cpp
@@ -74,6 +79,7 @@ add_library(loadlens-core STATIC
     loader/dyld_process.cpp
     loader/elf_process.cpp
     loader/glibc_process.cpp
+    loader/glibc_refusals.cpp
     loader/graph.cpp
     loader/musl_process.cpp
     loader/process.cpp
@@ -91,6 +97,7 @@ add_library(loadlens-core STATIC
     checks/cuda_release.cpp
     checks/cudnn_parts.cpp
     checks/damage.cpp
+    checks/glibc_rules.cpp
     checks/gpu_checks.cpp
     checks/gpu_driver.cpp
     checks/java_loading.cpp
@@ -102,6 +109,8 @@ add_library(loadlens-core STATIC
     checks/platform_coverage.cpp
     checks/refused_files.cpp
     checks/required_wheels.cpp
+    checks/system_driver.cpp
+    checks/unjudged_files.cpp
     checks/unreachable.cpp
     checks/vc_runtime.cpp
     report/build_report.cpp
@@ -121,6 +130,7 @@ add_library(loadlens-core STATIC
     explain/explain.cpp
     explain/gpu_facts.cpp
     explain/local_files.cpp
+    explain/quotation.cpp
     explain/real_failures.cpp
     inventory/gpu_report.cpp
     inventory/installs.cpp
@@ -148,6 +158,7 @@ add_library(loadlens-core STATIC
     share/layout/crossings.cpp
     share/layout/grid.cpp
     share/layout/layout.cpp
+    share/loading_facts.cpp
     share/markdown.cpp
     share/names_in_paths.cpp
     share/picture.cpp
@@ -192,9 +203,14 @@ embed_knowledge(cudaReleases cuda-releases.tsv)
 embed_knowledge(errorTexts error-texts.tsv)
 embed_knowledge(gpuCards gpu-cards.tsv)
 embed_knowledge(linuxPackages linux-packages.tsv)
+embed_knowledge(muslExports musl-exports.tsv)
 embed_knowledge(nameLists name-lists.tsv)
 embed_knowledge(suppliers suppliers.json)
 embed_knowledge(windowsDlls windows-dlls.tsv)
 embed_knowledge(workRates work-rates.tsv)
 
 add_subdirectory(prove)
+loadlens_compile_by_folder(loadlens-core)
+loadlens_optimise_lightly(loadlens-core bench details gpu inventory prove share)
+target_precompile_headers(loadlens-core PRIVATE <algorithm> <chrono> <fmt/format.h> <functional> <map>
+    <nlohmann/json.hpp> <set> <span> <stop_token> <unordered_map> <unordered_set>)

@@ -3,18 +3,14 @@ find_package(nlohmann_json 3.9 REQUIRED)
 find_package(utf8cpp REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LOADLENS_ARCHIVES REQUIRED IMPORTED_TARGET libzip libdeflate)
+pkg_check_modules(LOADLENS_ZIP REQUIRED libzip)
+# Linked by their names, so that the static command line gets the static libraries and all else the shared ones.
+pkg_check_modules(LOADLENS_ARCHIVES REQUIRED libarchive libdeflate zlib)
 
-# Debian 12 has no reproc, so there it is built from Debian 13's source package, inside the build folder.
 find_package(reproc QUIET)
-if(NOT reproc_FOUND AND CMAKE_HOST_UNIX AND NOT CMAKE_CROSSCOMPILING)
-    execute_process(
-        COMMAND ${CMAKE_COMMAND} -E env LOADLENS_CACHE=${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/installer/setup/reproc.sh
-        OUTPUT_VARIABLE reproc_prefix OUTPUT_STRIP_TRAILING_WHITESPACE)
-    find_package(reproc QUIET HINTS ${reproc_prefix})
-endif()
 if(NOT reproc_FOUND)
-    message(FATAL_ERROR "Loadlens needs reproc: install it, or add its folder to CMAKE_PREFIX_PATH")
+    message(FATAL_ERROR "Loadlens needs reproc. Install it; or, on Debian 12, which lacks it, run "
+        "${PROJECT_SOURCE_DIR}/installer/setup/reproc.sh and add the folder that it prints to CMAKE_PREFIX_PATH.")
 endif()
 
 # The shared pugixml would bring in the shared C++ runtime, which slows each start of the command line.
@@ -22,7 +18,8 @@ find_library(LOADLENS_PUGIXML NAMES libpugixml.a pugixml REQUIRED)
 find_path(LOADLENS_PUGIXML_HEADERS pugixml.hpp REQUIRED)
 
 # What is linked as a file is also given to programs that link the installed core.
-set(library_files ${LOADLENS_PUGIXML} ${LOADLENS_ARCHIVES_LINK_LIBRARIES})
+list(GET LOADLENS_ZIP_LINK_LIBRARIES 0 zip_library)
+set(library_files ${LOADLENS_PUGIXML} ${zip_library})
 set(library_targets reproc)
 
 # A static fmt halves the build time. The shared one would slow each start, so its headers are used alone.
@@ -53,6 +50,9 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 add_library(loadlens-dependencies INTERFACE)
-target_include_directories(loadlens-dependencies SYSTEM INTERFACE ${LOADLENS_PUGIXML_HEADERS})
+target_include_directories(loadlens-dependencies SYSTEM INTERFACE
+    ${LOADLENS_PUGIXML_HEADERS} ${LOADLENS_ZIP_INCLUDE_DIRS} ${LOADLENS_ARCHIVES_INCLUDE_DIRS})
+target_link_directories(loadlens-dependencies INTERFACE ${LOADLENS_ARCHIVES_LIBRARY_DIRS})
+target_compile_options(loadlens-dependencies INTERFACE ${LOADLENS_ARCHIVES_CFLAGS_OTHER})
 target_link_libraries(loadlens-dependencies INTERFACE
-    ${fmt} nlohmann_json::nlohmann_json utf8::cpp PkgConfig::LOADLENS_ARCHIVES reproc Threads::Threads)
+    ${fmt} nlohmann_json::nlohmann_json utf8::cpp ${LOADLENS_ARCHIVES_LIBRARIES} reproc Threads::Threads)

@@ -1,9 +1,11 @@
 #include "inspect.h"
 
+#include "checks/system_driver.h"
 #include "gpu/machine.h"
 #include "loader/process.h"
 #include "model/paths.h"
 #include "model/text.h"
+#include "package/typed_inputs.h"
 #include "report/build_report.h"
 #include "report/platform_table.h"
 #include "system/disk_watch.h"
@@ -25,14 +27,18 @@ Progress partOf(const ProgressCallback& callback, const std::stop_token& stop, d
 }
 
 void requireSomethingToJudge(const Request& request, const Inputs& inputs) {
-    const auto isPackage = [](const auto& archive) { return archive->kind() != ArchiveKind::Zip; };
+    const auto isPackage = [](const auto& archive) { return archive->kind() != ArchiveKind::Plain; };
+    const auto failsTheVerdict = [](const UnjudgedFile& file) {
+        return file.why == UnjudgedFile::Why::DamagedAndNeeded;
+    };
     if (!inputs.libraries.empty() || !request.libraries.empty() ||
-        std::ranges::any_of(inputs.archives, isPackage))
+        std::ranges::any_of(inputs.archives, isPackage) ||
+        std::ranges::any_of(inputs.unjudged, failsTheVerdict))
         return;
     if (request.inputs.empty())
         throw Error("nothing to check; give a library, program, archive or folder");
-    throw Error(!inputs.skipped.empty()
-                    ? inputs.skipped.front()
+    throw Error(!inputs.unjudged.empty()
+                    ? inputs.unjudged.front().describe()
                     : "no library, program, jar or wheel is in " + listOf(request.inputs));
 }
 
@@ -65,10 +71,16 @@ void requireKnownLoader(const Request& request, const Selection& selection, cons
         throw Error(fmt::format("the root {} holds no {}", request.root, describe(platform.os)));
 }
 
-Report runPasses(const Request& request, const ProgressCallback& progress, const std::stop_token& stop,
+Report runPasses(const Request& typed, const ProgressCallback& progress, const std::stop_token& stop,
                  const Sequel& sequel) {
     Files files;
+    TypedInputs meant = expandInputs(typed.inputs);
+    Request request = typed;
+    request.inputs = std::move(meant.paths);
     Inputs inputs = readInputs(request.inputs, files, partOf(progress, stop, 0, 0.1));
+    for (const std::string& element : meant.absent)
+        inputs.unjudged.push_back(
+            {absolutePath(element), UnjudgedFile::Why::Unreadable, "is on the class path, but is not there"});
     requireSomethingToJudge(request, inputs);
     const auto wanted = wantedPlatform(request, inputs, files);
     const Platform machine = platformOfMachine(request, files);
@@ -83,8 +95,8 @@ Report runPasses(const Request& request, const ProgressCallback& progress, const
     partOf(progress, stop, 0.95, 1).report("Checking", 0, 1);
     const Analysis analysis{setting, plan, graph, machine};
     Findings findings = runChecks(analysis);
-    // The request's search path may hold inspected files, which must not run.
-    const GpuCase gpu = checkGpu(analysis, findings, [&] { return queryGpuMachine({}, stop); });
+    const GpuCase gpu = checkGpu(analysis, findings,
+                                 [&] { return querySystemDriver(foldersOfSystemDriver(analysis), stop); });
     Report report = buildReport(analysis, std::move(findings), gpu);
     if (request.clean && !wanted && !inputs.archives.empty() && request.preloads.empty() &&
         request.libraries.empty())

@@ -5,12 +5,20 @@ set(LOADLENS_REAL_INPUTS "" CACHE PATH "Folder filled by tests/fixtures/fetch-re
 # The moc of Qt 6.4 cannot parse the C++20 parts of the standard headers; this hides them from it.
 set(CMAKE_AUTOMOC_COMPILER_PREDEFINES OFF)
 
-# loadlens_add_test(NAME SOURCES... [LIBRARIES...]): one Qt Test program, run by ctest.
+# Qt defines a test's folders as macros, which would keep the tests from sharing a precompiled header.
+get_target_property(definitions Qt6::Test INTERFACE_COMPILE_DEFINITIONS)
+list(FILTER definitions EXCLUDE REGEX QT_TESTCASE_)
+set_target_properties(Qt6::Test PROPERTIES INTERFACE_COMPILE_DEFINITIONS "${definitions}")
+
+# loadlens_add_test(NAME SOURCES... [LIBRARIES...]): one Qt Test program, run by ctest. Those of the window have LIBRARIES.
 function(loadlens_add_test name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
     add_executable(${name} ${arg_SOURCES})
     set_target_properties(${name} PROPERTIES AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
     target_link_libraries(${name} PRIVATE loadlens::core Qt6::Test ${arg_LIBRARIES})
+    if(arg_LIBRARIES)
+        target_precompile_headers(${name} REUSE_FROM loadlens-ui-test-support)
+    endif()
     # A static Qt links only the native platform unasked.
     if(TARGET Qt6::QOffscreenIntegrationPlugin)
         qt_import_plugins(${name} INCLUDE Qt6::QOffscreenIntegrationPlugin)
@@ -26,6 +34,7 @@ function(loadlens_add_suite name)
     add_executable(${name} ${ARGN})
     set_target_properties(${name} PROPERTIES AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
     target_link_libraries(${name} PRIVATE loadlens-test-main)
+    target_precompile_headers(${name} REUSE_FROM loadlens-test-support)
     foreach(source IN LISTS ARGN)
         if(source MATCHES "^(.*_test)\\.cpp$")
             add_test(NAME ${CMAKE_MATCH_1} COMMAND ${name} ${CMAKE_MATCH_1})

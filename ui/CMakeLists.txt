@@ -38,6 +38,7 @@ add_library(loadlens-ui STATIC
     session/session.cpp
     session/settings.cpp
     session/theme.cpp
+    share/copy_dialog.cpp
     share/png.cpp
     share/share_actions.cpp
     style/badges.cpp
@@ -77,3 +78,8 @@ if(WIN32)
     target_sources(loadlens-ui PRIVATE elevated_drops.cpp)
     target_link_libraries(loadlens-ui PRIVATE advapi32 ole32 shell32 user32)
 endif()
+
+loadlens_compile_by_folder(loadlens-ui)
+loadlens_optimise_lightly(loadlens-ui)
+target_precompile_headers(loadlens-ui PRIVATE <QAbstractItemView> <QApplication> <QBoxLayout> <QDir> <QLabel> <QPainter>
+    <QPushButton> <stop_token>)

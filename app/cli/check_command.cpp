@@ -9,12 +9,12 @@ namespace {
 
 using Renderer = OutputOptions::TextRenderer;
 
-struct Arguments {
+struct CheckArguments {
     LoadOptions loads;
     OutputOptions output;
 };
 
-ExitStatus analyse(const Arguments& arguments, Renderer renderForPeople) {
+ExitStatus analyse(const CheckArguments& arguments, Renderer renderForPeople) {
     arguments.output.checkReportFormat();
     const Request request = arguments.loads.request();
     const Report report = inspect(request);
@@ -23,7 +23,7 @@ ExitStatus analyse(const Arguments& arguments, Renderer renderForPeople) {
 }
 
 Command analysisCommand(std::string name, std::string summary, Renderer render) {
-    const auto arguments = std::make_shared<Arguments>();
+    const auto arguments = std::make_shared<CheckArguments>();
     std::vector<Option> options;
     arguments->loads.addTo(options, "Libraries, programs, archives and folders");
     arguments->output.addForReportTo(options);

@@ -47,6 +47,8 @@ void TargetOptions::addTo(std::vector<Option>& options) {
 Request TargetOptions::request() const {
     Request request = request_;
     request.platform = parsePlatform(platform_);
+    if (platform_.find_first_of(", ") != std::string::npos)
+        throw Error("--platform takes one platform, not " + platform_ + "; --clean alone judges them all");
     if (!platform_.empty() && !request.platform)
         throw Error("the platform " + platform_ + " is unknown; write it like windows-x86_64 or linux-arm64");
     request.searchPath = foldersIn(path_);

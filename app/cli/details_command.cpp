@@ -7,12 +7,12 @@
 namespace loadlens::cli {
 namespace {
 
-struct Arguments {
+struct DetailsArguments {
     std::string file;
     OutputOptions output;
 };
 
-ExitStatus show(const Arguments& arguments) {
+ExitStatus showDetails(const DetailsArguments& arguments) {
     const bool json = arguments.output.wantsJson();
     const FileDetails details = readDetails(arguments.file, stopOnInterrupt());
     arguments.output.write(json ? renderJson(details) : renderText(details, arguments.output.style()),
@@ -23,12 +23,12 @@ ExitStatus show(const Arguments& arguments) {
 } // namespace
 
 Command detailsCommand() {
-    const auto arguments = std::make_shared<Arguments>();
+    const auto arguments = std::make_shared<DetailsArguments>();
     std::vector<Option> options = {
         {"FILE", &arguments->file, "", "A library or program, also inside an archive: a.jar!/dir/b.dll"}};
     arguments->output.addTo(options);
     return {"details", "Show a file's headers, versions, hardening and signatures", std::move(options),
-            [arguments] { return show(*arguments); }};
+            [arguments] { return showDetails(*arguments); }};
 }
 
 } // namespace loadlens::cli

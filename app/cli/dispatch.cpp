@@ -36,9 +36,15 @@ std::string namesOf(const std::vector<Command>& commands) {
 
 std::stop_token stopOnInterrupt() {
     static std::stop_source source;
+    // Without callbacks, this only sets an atomic flag, which a signal handler may do.
+    const auto requestStop = [](int) { source.request_stop(); };
     for (const int number : {SIGINT, SIGTERM})
-        // NOLINTNEXTLINE(bugprone-signal-handler): without callbacks, this only sets an atomic flag.
-        std::signal(number, [](int) { source.request_stop(); });
+        std::signal(number, requestStop);
+#ifdef SIGHUP
+    // A terminal that closes counts too, unless nohup says otherwise.
+    if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN)
+        std::signal(SIGHUP, requestStop);
+#endif
     return source.get_token();
 }
 

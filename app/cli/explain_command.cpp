@@ -14,7 +14,7 @@
 namespace loadlens::cli {
 namespace {
 
-struct Arguments {
+struct ExplainArguments {
     TargetOptions target;
     OutputOptions output;
     std::string log;
@@ -37,7 +37,7 @@ std::string readStandardInput() {
     return text;
 }
 
-ExitStatus explainLog(const Arguments& arguments) {
+ExitStatus explainLog(const ExplainArguments& arguments) {
     arguments.output.checkReportFormat();
     Request request = arguments.target.request();
     request.inputs = arguments.inputs;
@@ -53,7 +53,7 @@ ExitStatus explainLog(const Arguments& arguments) {
 } // namespace
 
 Command explainCommand() {
-    const auto arguments = std::make_shared<Arguments>();
+    const auto arguments = std::make_shared<ExplainArguments>();
     std::vector<Option> options = {
         {"LOG", &arguments->log, "", "A file with the error; - or none for standard input"},
         {"--with", &arguments->inputs, "INPUT", "The library, jar or wheel that the error is about"}};

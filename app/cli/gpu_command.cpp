@@ -7,7 +7,7 @@
 namespace loadlens::cli {
 namespace {
 
-struct Arguments {
+struct GpuArguments {
     TargetOptions target;
     OutputOptions output;
     std::string requirement;
@@ -26,7 +26,7 @@ std::string oldestVersionIn(std::string requirement) {
     return requirement.substr(withVersion.size());
 }
 
-ExitStatus survey(const Arguments& arguments) {
+ExitStatus survey(const GpuArguments& arguments) {
     const bool json = arguments.output.wantsJson();
     const Request request = arguments.target.request();
     const GpuInventory inventory = inspectGpu(request, oldestVersionIn(arguments.requirement));
@@ -44,7 +44,7 @@ ExitStatus survey(const Arguments& arguments) {
 } // namespace
 
 Command gpuCommand() {
-    const auto arguments = std::make_shared<Arguments>();
+    const auto arguments = std::make_shared<GpuArguments>();
     std::vector<Option> options = {{"--require", &arguments->requirement, "cudnn[>=VERSION]",
                                     "Exit with 1 unless such a cuDNN is usable"}};
     arguments->target.addTo(options);

@@ -7,7 +7,7 @@
 namespace loadlens::cli {
 namespace {
 
-struct Arguments {
+struct RepairArguments {
     std::string file;
     std::string copy;
     std::vector<std::string> preloads;
@@ -15,7 +15,7 @@ struct Arguments {
     TargetOptions target;
 };
 
-ExitStatus writeCopy(const Arguments& arguments) {
+ExitStatus writeCopy(const RepairArguments& arguments) {
     Request request = arguments.target.request();
     request.inputs = {arguments.file};
     request.preloads = arguments.preloads;
@@ -29,7 +29,7 @@ ExitStatus writeCopy(const Arguments& arguments) {
 } // namespace
 
 Command repairCommand() {
-    const auto arguments = std::make_shared<Arguments>();
+    const auto arguments = std::make_shared<RepairArguments>();
     std::vector<Option> options = {
         {"FILE", &arguments->file, "", "A library or program for Linux or macOS; it is never changed"},
         {"-o,--output", &arguments->copy, "NEW", "The copy to write; no file may have this name yet"},

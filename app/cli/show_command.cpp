@@ -7,13 +7,13 @@
 namespace loadlens::cli {
 namespace {
 
-struct Arguments {
+struct ShowArguments {
     OutputOptions output;
     std::string file;
     bool tree = false;
 };
 
-ExitStatus show(const Arguments& arguments) {
+ExitStatus show(const ShowArguments& arguments) {
     arguments.output.checkReportFormat();
     if (arguments.file.empty())
         throw Error("give a saved report, such as: loadlens show report.json");
@@ -28,7 +28,7 @@ ExitStatus show(const Arguments& arguments) {
 } // namespace
 
 Command showCommand() {
-    const auto arguments = std::make_shared<Arguments>();
+    const auto arguments = std::make_shared<ShowArguments>();
     std::vector<Option> options = {{"REPORT", &arguments->file, "", "A report that was saved as JSON"},
                                    {"--tree", &arguments->tree, "", "As text, show the dependency tree"}};
     arguments->output.addForReportTo(options);

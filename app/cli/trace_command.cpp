@@ -10,7 +10,7 @@
 namespace loadlens::cli {
 namespace {
 
-struct Arguments {
+struct TraceArguments {
     OutputOptions output;
     std::vector<Option> outputOptions;
     TraceRequest request;
@@ -33,7 +33,7 @@ bool reportOwnsOutput(const std::vector<Option>& options) {
            (valueOf<bool>(options, "--json") || (!format.empty() && format != "text"));
 }
 
-ExitStatus traceProgram(const Arguments& arguments) {
+ExitStatus traceProgram(const TraceArguments& arguments) {
     arguments.output.checkBeforeRun();
     TraceRequest request = arguments.request;
     request.command.insert(request.command.begin(), arguments.words.begin(), arguments.words.end());
@@ -51,7 +51,7 @@ ExitStatus traceProgram(const Arguments& arguments) {
 } // namespace
 
 Command traceCommand() {
-    const auto arguments = std::make_shared<Arguments>();
+    const auto arguments = std::make_shared<TraceArguments>();
     TraceRequest& request = arguments->request;
     std::vector<Option> options = {
         {"COMMAND", &arguments->words, "", "After --: a program and its arguments"},

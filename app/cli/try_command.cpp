@@ -7,13 +7,13 @@
 namespace loadlens::cli {
 namespace {
 
-struct Arguments {
+struct TryArguments {
     LoadOptions loads;
     OutputOptions output;
     double seconds = defaultTryLimit.count();
 };
 
-ExitStatus tryInputs(const Arguments& arguments) {
+ExitStatus tryInputs(const TryArguments& arguments) {
     arguments.output.checkBeforeRun();
     const Request request = arguments.loads.request();
     const Report report = tryLoad(request, timeLimitOf(arguments.seconds), {}, stopOnInterrupt());
@@ -24,7 +24,7 @@ ExitStatus tryInputs(const Arguments& arguments) {
 } // namespace
 
 Command tryCommand() {
-    const auto arguments = std::make_shared<Arguments>();
+    const auto arguments = std::make_shared<TryArguments>();
     std::vector<Option> options = {
         {"--timeout", &arguments->seconds, "SECONDS", "The time limit for each process; 20 by default"}};
     arguments->loads.addTo(options, "Libraries, archives and folders, whose code will run");

@@ -2,18 +2,16 @@ find_package(nlohmann_json 3.9 REQUIRED)
 find_package(Threads REQUIRED)
 
 # Tests link these objects into host programs with other search paths.
-set(sources main.cpp loader_$<IF:$<PLATFORM_ID:Windows>,windows,posix>.cpp)
+set(sources main.cpp loader_${os}.cpp)
 add_library(loadlens-probe-objects OBJECT EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(loadlens-probe-objects PUBLIC nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 add_executable(loadlens-probe ${sources})
 target_link_libraries(loadlens-probe PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
-add_library(loadlens-watch OBJECT watch/commands.cpp)
+add_library(loadlens-watch OBJECT watch/commands.cpp watch/ending_${os}.cpp watch/watch_${os}.cpp)
 if(WIN32)
-    target_sources(loadlens-watch PRIVATE watch/load_calls.cpp watch/watch_windows.cpp)
-else()
-    target_sources(loadlens-watch PRIVATE watch/watch_posix.cpp)
+    target_sources(loadlens-watch PRIVATE watch/load_calls.cpp)
 endif()
 target_include_directories(loadlens-watch PRIVATE . ${PROJECT_SOURCE_DIR}/core)
 target_link_libraries(loadlens-probe PRIVATE loadlens-watch)
@@ -44,6 +42,11 @@ if(EXISTS "${LOADLENS_NVIDIA_HEADERS}/cudnn.h")
 else()
     message(STATUS "Building without GPU queries and benchmarks: LOADLENS_NVIDIA_HEADERS holds no cudnn.h")
 endif()
+
+foreach(target loadlens-probe loadlens-watch)
+    loadlens_compile_by_folder(${target})
+    loadlens_optimise_lightly(${target})
+endforeach()
 
 # A C++ runtime that the probe had loaded would win over the copy that the inspected library finds.
 if(MSVC)

@@ -32,6 +32,10 @@ std::filesystem::path loadedFile(const std::filesystem::path& library);
 /// AddDllDirectory.
 std::optional<LoadError> addFolder(const std::filesystem::path& folder);
 
+/// From now on a bare name is not looked for beside this program, as it is on Windows. A portable copy may
+/// lie among the inspected files.
+void ignoreOwnFolder();
+
 /// The files of the libraries in this process, in load order.
 std::vector<std::filesystem::path> loadedLibraries();
 

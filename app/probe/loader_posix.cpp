@@ -30,6 +30,8 @@ std::optional<LoadError> addFolder(const std::filesystem::path& /*folder*/) {
     return LoadError{.text = "only Windows can add a folder; set LD_LIBRARY_PATH instead"};
 }
 
+void ignoreOwnFolder() {}
+
 std::vector<std::filesystem::path> loadedLibraries() {
     using Paths = std::vector<std::filesystem::path>;
     Paths paths;

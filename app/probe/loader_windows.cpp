@@ -56,6 +56,10 @@ std::optional<LoadError> addFolder(const std::filesystem::path& folder) {
     return windowsError(GetLastError());
 }
 
+void ignoreOwnFolder() {
+    SetDefaultDllDirectories(LOAD_LIBRARY_SEARCH_SYSTEM32);
+}
+
 std::vector<std::filesystem::path> loadedLibraries() {
     std::vector<HMODULE> modules;
     DWORD bytesNeeded = sizeof(HMODULE);

@@ -25,6 +25,7 @@ enum Tag : std::uint32_t {
     BindNow = 24,
     Runpath = 29,
     Flags = 30,
+    PackedRelocations = 36,
     GnuHashTable = 0x6FFFFEF5,
     VersionIndexes = 0x6FFFFFF0,
     RelativeRelaCount = 0x6FFFFFF9,
@@ -32,10 +33,13 @@ enum Tag : std::uint32_t {
     Flags1 = 0x6FFFFFFB,
     VersionDefinitions = 0x6FFFFFFC,
     VersionNeeds = 0x6FFFFFFE,
+    AuxiliaryFilter = 0x7FFFFFFD,
+    Filter = 0x7FFFFFFF,
 };
 
 constexpr std::uint64_t flagBindNow = 0x8;
 constexpr std::uint64_t flag1Now = 0x1;
+constexpr std::uint64_t flag1NoOpen = 0x40;
 constexpr std::uint64_t flag1NoDefaultLibraries = 0x800;
 constexpr std::uint64_t flag1Pie = 0x8000000;
 constexpr std::size_t mostDynamicEntries = 1U << 16U;
@@ -143,18 +147,22 @@ void ElfFile::readDynamic(Bytes section) {
         throw DamagedFile("has a corrupt dynamic section");
     NameBudget budget(header_.bytes.size());
     for (const auto& [tag, value] : tags.entries) {
-        if (tag != Needed)
+        if (tag != Needed && tag != Filter && tag != AuxiliaryFilter)
             continue;
         const auto name = strings_.string(value);
         if (value >= strings_.size() || name.size() > longestLibraryPath || !budget.allows(name))
             throw DamagedFile("has a corrupt list of needed libraries");
-        needed_.push_back(name);
+        if (tag == Needed)
+            needed_.push_back(name);
+        else
+            filtees_.push_back({name, tag == AuxiliaryFilter});
     }
     soname_ = text(Soname).value_or("");
     rpath_ = text(Rpath);
     runpath_ = text(Runpath);
     flags_ = tags[Flags].value_or(0) | (tags[BindNow] ? flagBindNow : 0);
     flags1_ = tags[Flags1].value_or(0);
+    hasPackedRelocations_ = tags[PackedRelocations].has_value();
     sysvHash_ = table(SysvHash);
     readGnuHash(table(GnuHashTable));
     versionIndexes_ = table(VersionIndexes);
@@ -198,6 +206,7 @@ void ElfFile::readVersions(Bytes definitions, Bytes needs) {
         return record.u32(field) == 0 ? Bytes() : record.slice(record.u32(field));
     };
     hasVersionDefinitions_ = !definitions.empty();
+    hasUnknownVersionFormat_ = !needs.empty() && needs.u16(0) != 1;
     for (Bytes record = definitions; !record.empty(); record = next(record, 16))
         if (const bool base = (record.u16(2) & 1U) != 0; !base)
             addVersion(record.u16(4), {strings_.string(record.u32(record.u32(12))), {}, false});
@@ -264,6 +273,40 @@ std::uint64_t ElfFile::staticTlsBytes() const {
     constexpr std::uint64_t flagStaticTls = 0x10;
     const auto* segment = header_.find(ElfHeader::Tls);
     return segment != nullptr && (flags_ & flagStaticTls) != 0 ? segment->memorySize : 0;
+}
+
+bool ElfFile::forbidsDlopen() const {
+    return (flags1_ & flag1NoOpen) != 0;
+}
+
+bool ElfFile::canBeMapped() const {
+    const auto isLoad = [](const ElfHeader::Segment& segment) { return segment.type == ElfHeader::Load; };
+    const auto& first = *std::ranges::find_if(header_.segments, isLoad);
+    const auto& last = *std::find_if(header_.segments.rbegin(), header_.segments.rend(), isLoad);
+    constexpr std::uint64_t addressSpace = std::uint64_t{1} << 48U;
+    return last.address >= first.address && last.address - first.address < addressSpace &&
+           last.memorySize < addressSpace;
+}
+
+// The note is described in the x86-64 psABI, under "Program Property".
+int ElfFile::neededX86Level() const {
+    constexpr std::uint32_t propertyNote = 5;
+    constexpr std::uint32_t neededLevels = 0xC0008002;
+    const std::uint64_t wordSize = header_.wide ? 8 : 4;
+    const auto padded = [&](std::uint64_t size) { return (size + wordSize - 1) / wordSize * wordSize; };
+    if (header_.platform.cpu != Cpu::X64 && header_.platform.cpu != Cpu::X86)
+        return 0;
+    for (const auto& segment : header_.segments) {
+        const Bytes note = header_.bytes.slice(segment.offset, segment.fileSize);
+        if (segment.type != ElfHeader::Note || segment.alignment != wordSize || note.u32(8) != propertyNote ||
+            note.string(12) != "GNU")
+            continue;
+        for (Bytes property = note.slice(16, note.u32(4)); !property.empty();
+             property = property.slice(8 + padded(property.u32(4))))
+            if (property.u32(0) == neededLevels)
+                return static_cast<int>(std::bit_width(property.u32(8)));
+    }
+    return 0;
 }
 
 bool ElfFile::bindsNow() const {

@@ -35,6 +35,13 @@ struct ElfQuery {
     bool byMusl = false;
 };
 
+/// A library to which a file passes on the look-up of its own symbols: DT_FILTER, or DT_AUXILIARY if
+/// optional.
+struct ElfFiltee {
+    std::string_view name;
+    bool optional = false;
+};
+
 /// How relocations use a symbol.
 enum class ElfUse : std::uint8_t { Unused, OnFirstCall, AtLoad };
 
@@ -56,6 +63,13 @@ public:
     bool wantsExecutableStack() const;
     bool skipsDefaultFolders() const;
     bool bindsNow() const;
+    bool forbidsDlopen() const;
+    /// Its segments rise in address, and fit into a process.
+    bool canBeMapped() const;
+    bool hasPackedRelocations() const { return hasPackedRelocations_; }
+    bool hasUnknownVersionFormat() const { return hasUnknownVersionFormat_; }
+    /// 3 for a file that is marked as needing x86-64-v3; 0 without a mark.
+    int neededX86Level() const;
     /// It reaches its own thread-local variables at a fixed offset. Reads every relocation; x86 and ARM64
     /// only.
     bool hasInitialExecTls() const;
@@ -65,6 +79,7 @@ public:
     std::string_view interpreter() const { return interpreter_; }
     std::string_view soname() const { return soname_; }
     const std::vector<std::string_view>& needed() const { return needed_; }
+    const std::vector<ElfFiltee>& filtees() const { return filtees_; }
     /// As written: the loader ignores an RPATH beside a RUNPATH.
     std::optional<std::string_view> rpath() const { return rpath_; }
     std::optional<std::string_view> runpath() const { return runpath_; }
@@ -133,6 +148,8 @@ private:
 
     ElfHeader header_;
     bool hasVersionDefinitions_ = false;
+    bool hasUnknownVersionFormat_ = false;
+    bool hasPackedRelocations_ = false;
     std::uint64_t flags_ = 0;
     std::uint64_t flags1_ = 0;
     std::string_view interpreter_;
@@ -140,6 +157,7 @@ private:
     std::optional<std::string_view> rpath_;
     std::optional<std::string_view> runpath_;
     std::vector<std::string_view> needed_;
+    std::vector<ElfFiltee> filtees_;
     std::vector<ElfVersion> versions_;
     std::vector<Relocations> relocations_;
     Bytes strings_;

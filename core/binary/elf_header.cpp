@@ -68,9 +68,9 @@ ElfHeader::ElfHeader(Bytes head)
     for (std::uint64_t i = 0; i < std::min(count, table.size() / entrySize); ++i) {
         const Bytes entry = table.slice(i * entrySize);
         segments.push_back(wide ? Segment{entry.u32(0), entry.u32(4), entry.u64(8), entry.u64(16),
-                                          entry.u64(32), entry.u64(40)}
+                                          entry.u64(32), entry.u64(40), entry.u64(48)}
                                 : Segment{entry.u32(0), entry.u32(24), entry.u32(4), entry.u32(8),
-                                          entry.u32(16), entry.u32(20)});
+                                          entry.u32(16), entry.u32(20), entry.u32(28)});
     }
     platform = {osOf(*this), cpuOf(*this)};
 }

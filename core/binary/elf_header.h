@@ -27,6 +27,7 @@ struct ElfHeader {
         std::uint64_t address = 0;
         std::uint64_t fileSize = 0;
         std::uint64_t memorySize = 0;
+        std::uint64_t alignment = 0;
     };
 
     /// Reads the segments that `head` holds; `complete` tells whether that was all of them.

@@ -15,6 +15,19 @@ bool isText(std::string_view head) {
     return std::ranges::none_of(head, [](char c) { return c >= 0 && c < '\t'; });
 }
 
+bool startsStream(std::string_view head) {
+    using namespace std::string_view_literals;
+    constexpr std::size_t tarMagicAt = 257;
+    // gzip, xz, zstd, 7z, RAR, and lzma with its usual settings.
+    for (const std::string_view magic : {"\x1F\x8B\x08"sv, "\3757zXZ\0"sv, "\x28\xB5\x2F\xFD"sv,
+                                         "7z\xBC\xAF"sv, "Rar!\x1A\x07"sv, "\x5D\0\0\x80\0"sv})
+        if (head.starts_with(magic))
+            return true;
+    const bool bzip2 =
+        head.starts_with("BZh") && head.substr(std::min<std::size_t>(4, head.size())).starts_with("1AY&SY");
+    return bzip2 || (head.substr(std::min(tarMagicAt, head.size())).starts_with("ustar") && !isText(head));
+}
+
 } // namespace
 
 Identity identify(Bytes head) {
@@ -28,8 +41,11 @@ Identity identify(Bytes head) {
         return {Format::MachO, std::move(platforms)};
     if (text.starts_with("\x01\xDF") || text.starts_with("\x01\xF7"))
         return {Format::Xcoff, {{Os::Aix, text[1] == '\xF7' ? Cpu::Ppc64 : Cpu::Ppc}}};
-    if (text.starts_with("PK\3\4") || text.starts_with("PK\5\6"))
+    // A jmod is a zip behind four bytes of its own.
+    if (text.starts_with("PK\3\4") || text.starts_with("PK\5\6") || text.starts_with("JM\1"))
         return {Format::Zip};
+    if (startsStream(text))
+        return {Format::Stream};
     for (const auto* command : {"GNU ld script", "GROUP(", "GROUP (", "INPUT(", "INPUT ("})
         if (contains(text, command) && isText(text))
             return {Format::LinkerScript};
@@ -45,8 +61,7 @@ std::string describeImpostor(Bytes head) {
         return "is a Git LFS pointer; the repository was cloned without Git LFS";
     if (format == Format::LinkerScript)
         return "is a linker script, which serves only at build time";
-    if (format == Format::Zip || text.starts_with("\x1F\x8B") || text.starts_with("\3757zXZ") ||
-        text.starts_with("\x28\xB5\x2F\xFD") || text.starts_with("7z\xBC\xAF") || text.starts_with("BZh"))
+    if (format == Format::Zip || format == Format::Stream)
         return "is a compressed archive that was never unpacked";
     if (text.starts_with("!<arch>"))
         return "is a static or import library, which serves only at build time";

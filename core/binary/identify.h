@@ -9,7 +9,8 @@
 
 namespace loadlens {
 
-enum class Format : std::uint8_t { Other, Elf, Pe, MachO, Xcoff, Zip, LinkerScript };
+/// Stream: a tar, 7z or RAR archive, or a compressed file.
+enum class Format : std::uint8_t { Other, Elf, Pe, MachO, Xcoff, Zip, Stream, LinkerScript };
 
 /// What the first bytes of a file tell.
 struct Identity {
@@ -17,8 +18,9 @@ struct Identity {
     /// Several in a universal macOS binary.
     std::vector<Platform> platforms = {};
 
+    bool isArchive() const { return format == Format::Zip || format == Format::Stream; }
     bool isBinary() const {
-        return format != Format::Other && format != Format::Zip && format != Format::LinkerScript;
+        return format != Format::Other && format != Format::LinkerScript && !isArchive();
     }
 };
 

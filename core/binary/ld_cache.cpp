@@ -6,7 +6,7 @@ namespace loadlens {
 namespace {
 
 constexpr std::uint64_t headerSize = 48;
-constexpr std::uint64_t entrySize = 24;
+constexpr std::uint64_t recordSize = 24;
 
 bool suits(std::uint32_t flags, Cpu cpu) {
     switch (cpu) {
@@ -54,7 +54,7 @@ LdCache::LdCache(Bytes file, Cpu cpu) : cpu_(cpu) {
         cache_ = file.slice((16 + std::uint64_t{12} * file.u32(12) + 7) & ~std::uint64_t{7});
     if (!cache_.text().starts_with("glibc-ld.so.cache1.1"))
         return;
-    count_ = std::min<std::uint64_t>(cache_.u32(20), cache_.size() / entrySize);
+    count_ = std::min<std::uint64_t>(cache_.u32(20), cache_.size() / recordSize);
     // Extension offsets count from the start of the file, string offsets from this header.
     const Bytes extension = file.slice(cache_.u32(32));
     if (extension.u32(0) != 0xEAA42174)
@@ -65,11 +65,11 @@ LdCache::LdCache(Bytes file, Cpu cpu) : cpu_(cpu) {
 }
 
 std::string_view LdCache::nameAt(std::uint64_t index) const {
-    return cache_.string(cache_.u32(headerSize + index * entrySize + 4));
+    return cache_.string(cache_.u32(headerSize + index * recordSize + 4));
 }
 
 void LdCache::collect(std::uint64_t index, std::vector<Entry>& entries) const {
-    const Bytes record = cache_.slice(headerSize + index * entrySize, entrySize);
+    const Bytes record = cache_.slice(headerSize + index * recordSize, recordSize);
     if (!suits(record.u32(0), cpu_))
         return;
     const std::uint64_t hwcap = record.u64(16);

@@ -12,6 +12,7 @@ enum Directory : std::uint8_t {
     Exports = 0,
     Imports = 1,
     Resources = 2,
+    Relocations = 5,
     LoadConfig = 10,
     DelayImports = 13,
     Clr = 14
@@ -65,6 +66,7 @@ PeFile::PeFile(Bytes file) : file_(file) {
         throw DamagedFile("has a corrupt PE header");
     hasCode_ = optional_.u32(4) != 0 || optional_.u32(16) != 0;
     readSections(file.slice(start + 24 + optionalSize), sectionCount);
+    requireContentsToTheEnd();
 
     const Bytes clr = directory(Clr);
     constexpr std::uint32_t ilOnly = 0x1;
@@ -99,6 +101,23 @@ void PeFile::readSections(Bytes table, std::uint16_t count) {
             {entry.slice(0, 8).string(0), entry.u32(12), file_.slice(entry.u32(20), rawSize)});
     }
     std::ranges::stable_sort(sections_, {}, &Section::address);
+}
+
+/// A download or copy that is cut off may leave a file of the full size, with zeros for the rest.
+void PeFile::requireContentsToTheEnd() const {
+    constexpr std::uint32_t emptyImportTable = 20;
+    const auto isAmongLastZeros = [&](Bytes table) {
+        const auto rest = table.empty() ? Bytes() : file_.slice(table.span().data() - file_.span().data());
+        return !rest.empty() && rest.text().find_first_not_of('\0') == std::string_view::npos;
+    };
+    const auto isLost = [&](Directory index, std::uint32_t sizeWhenEmpty) {
+        return directoryField(index, 1) > sizeWhenEmpty && isAmongLastZeros(directory(index));
+    };
+    if (file_.u64(file_.size() - 8) == 0 && (isLost(Relocations, 8) || isLost(Imports, emptyImportTable) ||
+                                             isLost(Exports, 0) || isAmongLastZeros(at(optional_.u32(16)))))
+        throw DamagedFile(
+            "has only zeros where its code or tables should be; a download or copy was probably "
+            "interrupted");
 }
 
 void PeFile::readLoadConfig() {

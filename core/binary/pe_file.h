@@ -78,6 +78,7 @@ private:
     };
 
     void readSections(Bytes table, std::uint16_t count);
+    void requireContentsToTheEnd() const;
     void readLoadConfig();
     void readImports();
     void readImport(std::uint64_t name, std::uint64_t thunks, bool delayed, std::uint64_t base);

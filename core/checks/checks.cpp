@@ -1,6 +1,7 @@
 #include "checks/checks.h"
 
 #include "checks/copies.h"
+#include "checks/glibc_rules.h"
 #include "checks/other_systems.h"
 
 namespace loadlens {
@@ -8,6 +9,7 @@ namespace loadlens {
 Findings runChecks(const Analysis& analysis) {
     Findings findings;
     Copies copies(analysis);
+    checkUnjudgedFiles(analysis, findings);
     checkRefusedFiles(analysis, copies, findings);
     checkLibraryPath(analysis, copies, findings);
     checkMissingLibraries(analysis, copies, findings);
@@ -31,8 +33,10 @@ Findings runChecks(const Analysis& analysis) {
     checkJni(analysis, findings);
     if (const Platform& platform = analysis.target.platform; platform.os == Os::Linux) {
         checkNoexecMounts(analysis, findings);
-        if (!platform.musl)
+        if (!platform.musl) {
             checkStaticTls(analysis, findings);
+            checkCpuLevels(analysis, findings);
+        }
     }
     std::ranges::stable_sort(findings, {}, &Finding::severity);
     return findings;

@@ -15,6 +15,7 @@ struct Analysis : Setting {
 using Findings = std::vector<Finding>;
 class Copies;
 
+void checkUnjudgedFiles(const Analysis& analysis, Findings& findings);
 void checkPlatformCoverage(const Analysis& analysis, Findings& findings);
 void checkRefusedFiles(const Analysis& analysis, Copies& copies, Findings& findings);
 void checkMissingLibraries(const Analysis& analysis, Copies& copies, Findings& findings);

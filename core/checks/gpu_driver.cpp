@@ -108,6 +108,10 @@ private:
         if (!target_.givenGpu && !probed &&
             (driver_.state == DriverState::Absent || driver_.state == DriverState::Stub))
             driver_ = {};
+        if (!target_.givenGpu && !probed && target_.machine == MachineKind::This &&
+            node.status == ModuleStatus::Found)
+            gpu_.notChecked.push_back(fmt::format(
+                "Whether {} works: a check runs only the system's own driver", displayPath(node.path)));
         if (driver_.version.empty() && driver_.state != DriverState::Mismatch) {
             driver_.version = kind == DriverFile::Compat || !kernelModule_.empty() ? kernelModule_ : version;
             gpu_.machine = completed(gpu_.machine);

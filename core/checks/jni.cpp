@@ -29,7 +29,7 @@ std::uint64_t bytesOfClasses(const Inputs& inputs) {
 
 std::string_view classNameOf(const Archive::Entry& entry) {
     auto name = std::string_view(entry.name).substr(0, entry.name.size() - classSuffix.size());
-    for (const std::string_view root : {"BOOT-INF/classes/", "WEB-INF/classes/"})
+    for (const std::string_view root : {"BOOT-INF/classes/", "WEB-INF/classes/", "classes/"})
         name.remove_prefix(name.starts_with(root) ? root.size() : 0);
     return name;
 }

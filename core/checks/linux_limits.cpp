@@ -1,5 +1,5 @@
 #include "checks/blame.h"
-#include "checks/commands.h"
+#include "checks/glibc_rules.h"
 #include "model/paths.h"
 #include "model/text.h"
 #include "system/machine.h"
@@ -125,14 +125,14 @@ void checkNoexecMounts(const Analysis& analysis, Findings& findings) {
 }
 
 void checkStaticTls(const Analysis& analysis, Findings& findings) {
-    // Of glibc's surplus of 1664 bytes, other libraries may have taken 512 as an optimisation.
-    constexpr std::uint64_t surelyFree = 1664 - 512;
-    const std::string preloaded =
-        analysis.target.machine == MachineKind::This ? environmentValue("LD_PRELOAD") : "";
+    // Other libraries may have taken this much of the reserve, as an optimisation.
+    constexpr std::uint64_t optionalBytes = 512;
+    const std::uint64_t reserve = analysis.target.glibc.settings.staticTlsReserve;
+    const std::uint64_t surelyFree = reserve - optionalBytes;
     const auto bytesOf = [&](const Link& link) -> std::uint64_t {
         const Node& node = analysis.graph.nodes[link.to];
-        const bool loadedLater = (!link.job->judgesHost || link.openedByCode) && !link.refusal &&
-                                 link.rule != SearchRule::AlreadyLoaded && !contains(preloaded, node.name);
+        const bool loadedLater =
+            (!link.job->judgesHost || link.openedByCode) && !link.refusal && !node.loadsAtStart;
         return loadedLater && node.file != nullptr && node.file->elf ? node.file->elf->staticTlsBytes() : 0;
     };
     const auto users = blameLinks(analysis.graph, [&](const Link& link) { return bytesOf(link) != 0; });
@@ -151,14 +151,10 @@ void checkStaticTls(const Analysis& analysis, Findings& findings) {
         finding.message = user.node.name + " may find no room in static TLS";
         finding.cause = "Libraries may find no room in static TLS";
         finding.evidence = {
-            fmt::format("{} needs {} bytes; glibc keeps about 1664 for all that load after start-up.",
-                        user.node.name, bytesOf(user.link)),
+            fmt::format("{} needs {} bytes; glibc keeps about {} for all that load after start-up.",
+                        user.node.name, bytesOf(user.link), reserve),
             R"(The loader then says "cannot allocate memory in static TLS block".)"};
-        finding.fixes = {{"Preload it, so that it gets its room at start-up",
-                          isInArchive(user.node.path) ? "" : commandToPreload(user.node.path)},
-                         {"Or enlarge the reserve (glibc 2.32 and later)",
-                          fmt::format("export GLIBC_TUNABLES=glibc.rtld.optional_static_tls={}",
-                                      totals[user.link.job] + 512)}};
+        finding.fixes = fixesForStaticTls(user.node, totals[user.link.job]);
         findings.push_back(std::move(finding));
     }
 }

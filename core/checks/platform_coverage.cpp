@@ -26,8 +26,14 @@ std::vector<Package> packagesOf(const Analysis& analysis) {
         const std::string path = absolutePath(input);
         packages[path] = {path, true, {}};
     }
+    std::set<std::string_view> archives;
+    for (const auto& archive : analysis.inputs.archives)
+        archives.insert(archive->path());
     for (const Library& library : analysis.inputs.libraries) {
-        if (library.archive != nullptr && library.archive->kind() != ArchiveKind::Zip)
+        // The launcher in front of a jar need not be for the CPU of the Java that it starts.
+        if (archives.contains(library.path))
+            continue;
+        if (library.archive != nullptr && library.archive->kind() != ArchiveKind::Plain)
             packages.try_emplace(library.archive->path(), Package{library.archive->path(), false, {}});
         for (std::string_view path = library.path; !path.empty(); path = folderOf(path))
             if (const auto package =
@@ -133,6 +139,12 @@ bool lacksItsJavaCppJar(const Analysis& analysis, const Archive& jar) {
     });
 }
 
+bool hasUnjudgedEntry(const Inputs& inputs, const Archive& archive) {
+    const std::string top = archive.path() + '!';
+    return std::ranges::any_of(inputs.unjudged,
+                               [&](const UnjudgedFile& file) { return isWithin(file.path, top); });
+}
+
 } // namespace
 
 void checkPythonVersion(const Analysis& analysis, Findings& findings) {
@@ -170,7 +182,8 @@ void checkPlatformCoverage(const Analysis& analysis, Findings& findings) {
     const Selection& selection = analysis.selection;
     const bool noneAtAll = analysis.inputs.libraries.empty() && analysis.request.libraries.empty();
     for (const auto& archive : analysis.inputs.archives)
-        if (archive->kind() != ArchiveKind::Zip && (noneAtAll || lacksItsJavaCppJar(analysis, *archive)))
+        if (archive->kind() != ArchiveKind::Plain && (noneAtAll || lacksItsJavaCppJar(analysis, *archive)) &&
+            !hasUnjudgedEntry(analysis.inputs, *archive))
             findings.push_back(noNativeCode(analysis, *archive));
     const Platform& judged = selection.platform;
     const bool elsewhere =

@@ -1,5 +1,6 @@
 #include "checks/blame.h"
 #include "checks/damage.h"
+#include "checks/glibc_rules.h"
 #include "checks/other_systems.h"
 #include "checks/unreachable.h"
 #include "model/paths.h"
@@ -44,13 +45,6 @@ void explainOtherRefusal(const Blame& blame, const Refusal& refusal, Finding& fi
         finding.message = name + " cannot be read";
         finding.cause = "Libraries cannot be read";
         finding.fixes = {{"Give the user who runs the program the right to read it"}};
-    } else if (refusal.code == FindingCode::BlockedByPolicy) {
-        finding.message = name + " asks for an executable stack";
-        finding.cause = "Libraries ask for an executable stack";
-        finding.owner = Owner::Publisher;
-        finding.fixes = {{"Use a newer release; the publisher should link with -z noexecstack"},
-                         {"Or clear the request in a copy of the file, with patchelf --clear-execstack"},
-                         {"Or allow it for this program", "export GLIBC_TUNABLES=glibc.rtld.execstack=2"}};
     } else if (file != nullptr && file->damage.empty()) {
         finding.message = fmt::format("{} {}", name, refusal.reason);
         finding.fixes = {{"Replace it with the library that is built for this platform"}};
@@ -71,7 +65,9 @@ void checkRefusedFiles(const Analysis& analysis, Copies& copies, Findings& findi
         if (blame.link.from == none)
             finding.certainty = Certainty::Proven;
         finding.evidence.push_back(fmt::format("{} {}", displayPath(blame.node.path), refusal.reason));
-        if (refusal.code == FindingCode::WrongArchitecture)
+        if (refusal.glibcRule)
+            explainGlibcRule(*refusal.glibcRule, blame, finding);
+        else if (refusal.code == FindingCode::WrongArchitecture)
             explainWrongCpu(analysis, blame, refusal, finding);
         else if (refusal.outcome == Outcome::Refused && analysis.target.isMacOs())
             explainRefusalByDyld(blame, refusal, finding);
@@ -79,8 +75,8 @@ void checkRefusedFiles(const Analysis& analysis, Copies& copies, Findings& findi
             explainRefusalByMusl(blame, refusal, finding);
         else
             explainOtherRefusal(blame, refusal, finding);
-        auto fitting =
-            blame.link.from == none ? std::vector<Copies::Copy>() : copies.find(blame.link).fitting;
+        auto fitting = blame.link.from == none || refusal.glibcRule ? std::vector<Copies::Copy>()
+                                                                    : copies.find(blame.link).fitting;
         std::erase_if(fitting, [&](const Copies::Copy& copy) { return copy.file == blame.node.file; });
         if (!fitting.empty()) {
             finding.evidence.push_back(fmt::format("{} would fit", describe(fitting.front())));

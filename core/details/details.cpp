@@ -152,7 +152,7 @@ FileDetails detailsOf(const std::string& path, const std::stop_token& stop) {
     Files files;
     const Inputs inputs = readInputs({outermost}, files, {{}, stop});
     const Binary* file = files.open(full).binary;
-    if (file == nullptr || (outermost == full && !inputs.archives.empty()))
+    if (file == nullptr || (outermost == full && !inputs.archives.empty() && !file->identity.isBinary()))
         throw Error(fmt::format(
             "{} {}; {}", shown,
             outermost == full ? "is an archive" : "is no library or program in that archive",

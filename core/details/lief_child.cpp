@@ -3,13 +3,14 @@
 #include "model/text.h"
 #include "system/child.h"
 #include "system/disk.h"
+#include "system/machine.h"
 
 #include <nlohmann/json.hpp>
 
 namespace loadlens {
 namespace {
 
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
 using OnEvent = std::function<void(const std::string& kind, const Json& event)>;
 
 constexpr const char* program = "loadlens-lief";
@@ -27,8 +28,10 @@ std::string run(std::vector<std::string> arguments, const OnEvent& onEvent, cons
     job.program = program;
     job.timeLimit = timeLimitFor(arguments[1]);
     job.arguments = std::move(arguments);
-    // The search path may hold inspected files, which must not run.
-    job.environment = {{"LD_LIBRARY_PATH", ""}};
+    job.isSheltered = true;
+    // The tools that sign are found there.
+    if (job.arguments.front() == "sign")
+        job.environment = {{"PATH", environmentValue("PATH")}};
     std::size_t heard = 0;
     std::string reason;
     job.onLine = [&](std::string_view line) {

@@ -3,6 +3,7 @@
 #include "binary/identify.h"
 #include "binary/symbol_names.h"
 #include "checks/commands.h"
+#include "explain/quotation.h"
 #include "gpu/cuda_libraries.h"
 #include "knowledge/suppliers.h"
 #include "model/paths.h"
@@ -56,17 +57,6 @@ Mention libraryOf(const Excerpt& excerpt, std::string_view place) {
     // Node.js and dyld put the path on the next line.
     return after.at < excerpt.lineEnd || place == "above" || contains(nearby, "\n\\\\?\\") ? after
                                                                                            : Mention();
-}
-
-/// "a.B.f" in both "a.B.f(I)V" and "'void a.B.f(int)'"; empty for any other message.
-std::string nativeMethodIn(const Excerpt& excerpt) {
-    const auto message = trim(excerpt.part(excerpt.end, excerpt.lineEnd), " '");
-    const auto open = message.find('(');
-    const auto words = split(message.substr(0, open), " ");
-    const bool isMethod = open != std::string_view::npos && words.size() <= 2 &&
-                          contains(words.back(), ".") &&
-                          message.substr(0, open).find_first_of("/\\:") == std::string_view::npos;
-    return std::string(isMethod ? words.back() : "");
 }
 
 HostKind hostIn(const Excerpt& excerpt) {
@@ -140,7 +130,7 @@ std::optional<Clue> clueAt(std::string_view log, const Sighting& sighting, int c
             replaced(replaced(replaced(text, "{lib}", library.name.empty() ? "the library" : library.name),
                               "{before}", excerpt.wordBefore()),
                      "{after}", excerpt.wordAfter()),
-            "{method}", nativeMethodIn(excerpt));
+            "{method}", nativeMethodIn(excerpt.part(excerpt.end, excerpt.lineEnd)));
     };
     const auto isNear = [&](auto phrase) {
         return holdsAny(
@@ -191,7 +181,9 @@ std::optional<Clue> clueAt(std::string_view log, const Sighting& sighting, int c
     if (const auto symbol = excerpt.wordAfter();
         finding.code == FindingCode::MissingSymbol && isCppSymbol(symbol))
         finding.message = replaced(finding.message, symbol, demangled(symbol));
-    finding.evidence.insert(finding.evidence.begin(), "The text says: " + excerpt.quotation());
+    const Sighting inLine{&known, excerpt.begin - excerpt.lineBegin, excerpt.end - excerpt.lineBegin};
+    finding.evidence.insert(finding.evidence.begin(),
+                            "The text says: " + loadingWordsOf(excerpt.line(), {inLine}));
     return clue;
 }
 

@@ -1,5 +1,6 @@
 #include "explain/error_texts.h"
 
+#include "explain/excerpt.h"
 #include "explain/paste_marks.h"
 #include "knowledge/embedded.h"
 #include "model/text.h"
@@ -10,6 +11,7 @@
 #include <array>
 #include <cstring>
 #include <deque>
+#include <set>
 
 namespace loadlens {
 namespace {
@@ -25,6 +27,8 @@ struct Phrase {
 struct Table {
     std::deque<ErrorCase> cases;
     std::vector<Phrase> phrases;
+    /// Those of the phrases, folded.
+    std::set<std::string> words;
 };
 
 /// toString() throws past an enum's end, so a misspelt name cannot go unseen.
@@ -50,13 +54,19 @@ ErrorCase caseOf(const std::vector<std::string_view>& cells) {
     return result;
 }
 
+void addPhrase(Table& table, std::string_view text, const ErrorCase& current) {
+    table.phrases.push_back({folded(text), &current});
+    for (const auto word : split(text, wordEnds))
+        table.words.insert(folded(trim(word, ".")));
+}
+
 /// Windows' words for the case's error in the user's language, which the table may lack.
 void addSystemText(Table& table, const ErrorCase& current) {
     const std::string text = replaced(windowsErrorText(current.finding.windowsError), "%1", "\n");
     const auto longest = std::ranges::max(split(text, "\n"), {}, &std::string_view::size);
     // Java drops the full stop.
-    if (std::string phrase = folded(trim(longest, " .\r")); phrase.size() >= keyBytes)
-        table.phrases.push_back({std::move(phrase), &current});
+    if (const auto phrase = trim(longest, " .\r"); folded(phrase).size() >= keyBytes)
+        addPhrase(table, phrase, current);
 }
 
 void addRow(Table& table, std::string_view key, const std::vector<std::string_view>& cells) {
@@ -65,7 +75,7 @@ void addRow(Table& table, std::string_view key, const std::vector<std::string_vi
     ErrorCase& current = table.cases.back();
     if (key == "text")
         for (const auto text : cells)
-            table.phrases.push_back({folded(text), &current});
+            addPhrase(table, text, current);
     else if (key == "system")
         addSystemText(table, current);
     else if (key == "context")
@@ -92,6 +102,11 @@ Table readTable() {
     for (const auto line : split(embedded::errorTexts(), "\n"))
         if (const auto tab = line.find('\t'); tab != std::string_view::npos && !line.starts_with('#'))
             addRow(table, line.substr(0, tab), split(line.substr(tab + 1), "\t"));
+    return table;
+}
+
+const Table& knownTexts() {
+    static const Table table = readTable();
     return table;
 }
 
@@ -194,9 +209,12 @@ std::string folded(std::string_view text) {
     return result;
 }
 
+bool isWordOfErrorText(std::string_view word) {
+    return knownTexts().words.contains(folded(word));
+}
+
 std::vector<Sighting> findErrorTexts(std::string_view log, const std::stop_token& stop) {
-    static const Table table = readTable();
-    Scanner scanner(table.phrases, log);
+    Scanner scanner(knownTexts().phrases, log);
     for (std::size_t start = 0; start < log.size(); start += Scanner::blockBytes) {
         if (stop.stop_requested())
             throw Cancelled();

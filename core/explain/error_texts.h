@@ -29,6 +29,9 @@ struct Sighting {
 /// In lower case, without the spacing, quote marks and markup that pasting adds or loses.
 std::string folded(std::string_view text);
 
+/// Whether some known text has the word.
+bool isWordOfErrorText(std::string_view word);
+
 /// In the log's order. A text that repeats very often is given only at its first and last places.
 std::vector<Sighting> findErrorTexts(std::string_view log, const std::stop_token& stop);
 

@@ -12,7 +12,6 @@ namespace {
 // These carry the phrase's place through the cleaning.
 constexpr char beginMark = '\x01';
 constexpr char endMark = '\x02';
-constexpr std::string_view wordEnds = " \t\n'\"():,;[]{}<>=|";
 
 /// Also drops a terminal's colour codes.
 std::string withoutControls(std::string_view text) {
@@ -144,25 +143,6 @@ bool isLibraryName(std::string_view name) {
            matchesPattern(name, "*.so.#*") || matchesPattern(name, "jna#.tmp");
 }
 
-/// At the exception's name or the first library, or else two words before the phrase.
-std::size_t startOfError(std::string_view line, std::size_t phrase) {
-    const auto startOfWordAt = [&](std::size_t at) { return line.find_last_of(" \t'\"|[=", at) + 1; };
-    std::size_t start = phrase;
-    for (const std::string_view name : {"Error:", "Exception:"})
-        if (const auto at = line.find(name); at != std::string_view::npos)
-            start = std::min(start, startOfWordAt(at));
-    if (const auto libraries = filesIn(line, isLibraryName); !libraries.empty()) {
-        const Mention& first = libraries.front();
-        start = std::min(start, first.path.empty() ? startOfWordAt(first.at)
-                                                   : first.at + first.name.size() - first.path.size());
-    }
-    if (start != phrase)
-        return start;
-    for (int words = 0; words < 2 && start > 1 && !contains(":]'\"|", line.substr(start - 2, 1)); ++words)
-        start = startOfWordAt(start - 2);
-    return start;
-}
-
 } // namespace
 
 std::string_view Excerpt::lines(int above, int below) const {
@@ -173,24 +153,6 @@ std::string_view Excerpt::lines(int above, int below) const {
     for (; below > 0 && to < text.size(); --below)
         to = std::min(text.find('\n', to + 1), text.size());
     return part(from, to);
-}
-
-std::string Excerpt::quotation() const {
-    constexpr std::size_t reach = 160;
-    const std::size_t start = lineBegin + startOfError(part(lineBegin, end), begin - lineBegin);
-    std::size_t stop = lineEnd;
-    for (const std::string_view endOfJsonField : {"\",\"", "\", \"", "\"}"})
-        stop = std::min(stop, text.find(endOfJsonField, end));
-    std::size_t from = std::max(start, begin - std::min(begin, reach));
-    std::size_t to = std::min(stop, end + reach);
-    const auto isInsideCharacter = [&](std::size_t at) {
-        return (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80;
-    };
-    while (from < begin && isInsideCharacter(from))
-        ++from;
-    while (to > end && isInsideCharacter(to))
-        --to;
-    return (from > start ? "..." : "") + replaced(trim(part(from, to)), "\t", " ") + (to < stop ? "..." : "");
 }
 
 std::string Excerpt::wordBefore() const {
@@ -217,6 +179,16 @@ Excerpt excerptOf(std::string_view log, std::size_t begin, std::size_t end) {
     excerpt.lineBegin = text.rfind('\n', excerpt.begin) + 1;
     excerpt.lineEnd = std::min(text.find('\n', excerpt.end), text.size());
     return excerpt;
+}
+
+std::string nativeMethodIn(std::string_view message) {
+    message = trim(message, " '");
+    const auto open = message.find('(');
+    const auto words = split(message.substr(0, open), " ");
+    const bool isMethod = open != std::string_view::npos && words.size() <= 2 &&
+                          contains(words.back(), ".") &&
+                          message.substr(0, open).find_first_of("/\\:=@") == std::string_view::npos;
+    return std::string(isMethod ? words.back() : "");
 }
 
 std::vector<Mention> filesIn(std::string_view text, bool (*isWanted)(std::string_view name)) {

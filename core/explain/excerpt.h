@@ -6,6 +6,8 @@
 
 namespace loadlens {
 
+constexpr std::string_view wordEnds = " \t\n'\"():,;[]{}<>=|";
+
 /// The surroundings of a phrase in a log, with wrapped lines joined and markup removed.
 struct Excerpt {
     std::string text;
@@ -21,13 +23,14 @@ struct Excerpt {
     std::string_view line() const { return part(lineBegin, lineEnd); }
     /// The phrase's line with some of its neighbours.
     std::string_view lines(int above, int below) const;
-    /// The error alone: a log's prefix and fields may name users and machines.
-    std::string quotation() const;
     std::string wordBefore() const;
     std::string wordAfter() const;
 };
 
 Excerpt excerptOf(std::string_view log, std::size_t begin, std::size_t end);
+
+/// "a.B.f" in both "a.B.f(I)V" and "'void a.B.f(int)'"; empty for any other message.
+std::string nativeMethodIn(std::string_view message);
 
 /// A file that a text names.
 struct Mention {

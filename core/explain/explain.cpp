@@ -25,10 +25,24 @@ std::string readLog(const Request& request) {
         return decodeText(request.errorText);
     return parseNamedFile(request.errorFile, "cannot read " + request.errorFile, [](std::string_view text) {
         const Identity identity = identify(Bytes(text));
-        if (identity.isBinary() || identity.format == Format::Zip)
+        if (identity.isBinary() || identity.isArchive())
             throw Error("it is no text; to judge a library or archive, use loadlens check");
         return decodeText(text);
     });
+}
+
+/// A log in a code page still tells its cause where that is in ASCII. No code page is guessed for the rest.
+void requireReadable(std::string_view log, const std::string& source, std::vector<Clue>& clues) {
+    constexpr std::string_view remedy =
+        "open it in an editor and paste its text instead, or save it as UTF-8";
+    const auto givesNoReason = [](const Clue& clue) { return clue.finding.code == FindingCode::LoadFailed; };
+    if (std::ranges::all_of(clues, givesNoReason) && !isUtf8(log))
+        throw Error(fmt::format("{} is not UTF-8, so its error cannot be read; {}", source, remedy));
+    // The excerpt's ends may cut into a letter.
+    for (Clue& clue : clues)
+        if (!isUtf8(clue.excerpt.lines(3, 3)) && !isUtf8(log))
+            clue.finding.evidence.push_back(
+                fmt::format("The text is not UTF-8, so a path or a reason in it may be unread; {}.", remedy));
 }
 
 /// Whether a finding about the files is the failure that the text tells of.
@@ -214,10 +228,12 @@ Report followText(const Request& request, const ProgressCallback& progress, cons
         withGpu.gpuText = gpuTextIn(log);
     const GpuMachine gpu = givenGpuMachine(withGpu).value_or(GpuMachine{});
     std::vector<Clue> clues = readClues(log, cudaMajorFor(gpu), stop);
+    const std::string source = withGpu.errorFile.empty() ? "the text" : withGpu.errorFile;
+    requireReadable(log, source, clues);
     if (clues.empty())
-        throw Error(fmt::format(
-            "{} holds no load failure that Loadlens knows; give the whole error, with every \"Caused by\"",
-            withGpu.errorFile.empty() ? "the text" : withGpu.errorFile));
+        throw Error(
+            source +
+            R"( holds no load failure that Loadlens knows; give the whole error, with every "Caused by")");
     for (Clue& clue : clues) {
         addGpuFacts(gpu, clue);
         makePrintable(clue.finding);

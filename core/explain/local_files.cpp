@@ -5,6 +5,7 @@
 #include "host/target.h"
 #include "model/paths.h"
 #include "model/text.h"
+#include "package/zip_archive.h"
 #include "system/disk.h"
 #include "system/machine.h"
 
@@ -25,15 +26,16 @@ bool holdsOriginalOf(const std::string& jar, std::string_view unpacked) {
     if (file.kind != FileKind::File)
         return false;
     try {
-        const Archive archive(jar, ArchiveKind::Jar, file.mapping);
-        return std::ranges::any_of(archive.entries(), [&](const Archive::Entry& entry) {
+        const auto archive = openZipArchive(jar, ArchiveKind::Jar, file.mapping);
+        return std::ranges::any_of(archive->entries(), [&](const Archive::Entry& entry) {
             auto name = fileNameOf(entry.name);
             if (librariesIn(name).empty())
                 return false;
             name.remove_prefix(name.starts_with("lib") ? 3 : 0);
             return contains(unpacked, name.substr(0, name.find('.')));
         });
-    } catch (const Error&) {
+    } catch (const std::runtime_error&) {
+        // It is damaged, or past a limit.
         return false;
     }
 }
@@ -41,7 +43,7 @@ bool holdsOriginalOf(const std::string& jar, std::string_view unpacked) {
 } // namespace
 
 LocalFiles::LocalFiles(const Request& request)
-    : request_(request), machine_(platformOfMachine(request, files_)) {
+    : request_(request), root_(rootOf(request)), machine_(platformOfMachine(request, files_)) {
     if (machine_.os == Os::Windows)
         files_.ignoreCase();
 }
@@ -50,9 +52,8 @@ std::string LocalFiles::locate(std::string_view path) {
     // A pasted text must not make us open a network share.
     if (path.empty() || path.starts_with("//") || hasDriveLetter(path) != (machine_.os == Os::Windows))
         return {};
-    const std::string here = request_.root.empty() ? std::string(path)
-                                                   : joinPath(absolutePath(request_.root),
-                                                              path.substr(hasDriveLetter(path) ? 3 : 1));
+    const std::string here =
+        root_.empty() ? std::string(path) : joinPath(root_, path.substr(hasDriveLetter(path) ? 3 : 1));
     return files_.kind(here) == FileKind::Absent ? "" : here;
 }
 

@@ -33,6 +33,7 @@ private:
     std::string findJar(const Mention& jar);
 
     const Request& request_;
+    std::string root_;
     Files files_;
     Platform machine_;
 };

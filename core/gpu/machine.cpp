@@ -60,14 +60,9 @@ GpuMachine machineOf(const json& answer) {
     return machine;
 }
 
-} // namespace
-
-GpuMachine queryGpuMachine(const std::vector<std::string>& folders, const std::stop_token& stop) {
+GpuMachine askProbe(ProbeJob job, const std::stop_token& stop) {
     std::optional<GpuMachine> machine;
     std::string refusal;
-    ProbeJob job{.arguments = {"gpu"}};
-    if (!folders.empty())
-        job.environment = searchingFirstIn(folders);
     job.onLine = [&](std::string_view line) {
         const json event = json::parse(line, nullptr, false);
         if (event.is_object() && event.value("event", "") == "gpu")
@@ -91,6 +86,20 @@ GpuMachine queryGpuMachine(const std::vector<std::string>& folders, const std::s
     GpuMachine result = machine.value_or(unanswered);
     result.os = thisPlatform().os;
     return completed(std::move(result));
+}
+
+} // namespace
+
+GpuMachine queryGpuMachine(const std::vector<std::string>& folders, const std::stop_token& stop) {
+    ProbeJob job{.arguments = {"gpu"}};
+    if (!folders.empty())
+        job.environment = searchingFirstIn(folders);
+    return askProbe(std::move(job), stop);
+}
+
+GpuMachine querySystemDriver(const std::vector<std::string>& folders, const std::stop_token& stop) {
+    return askProbe(
+        {.arguments = {"gpu", "system"}, .environment = searchingOnlyIn(folders), .isSheltered = true}, stop);
 }
 
 GpuMachine completed(GpuMachine machine) {

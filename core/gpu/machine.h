@@ -10,6 +10,10 @@ std::optional<GpuMachine> givenGpuMachine(const Request& request);
 /// Asks this machine's driver, in a child process that searches `folders` first.
 GpuMachine queryGpuMachine(const std::vector<std::string>& folders, const std::stop_token& stop);
 
+/// The same for a check, which must run no inspected file: the child searches only `folders` and the
+/// system's.
+GpuMachine querySystemDriver(const std::vector<std::string>& folders, const std::stop_token& stop);
+
 /// Makes its text printable, and fills in from the tables what the driver or the text did not tell.
 GpuMachine completed(GpuMachine machine);
 

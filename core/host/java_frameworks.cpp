@@ -154,7 +154,7 @@ private:
     }
 
     void planGroup(const std::string& folder, const Group& group) {
-        const bool plainZip = group.archive != nullptr && group.archive->kind() == ArchiveKind::Zip &&
+        const bool plainZip = group.archive != nullptr && group.archive->kind() == ArchiveKind::Plain &&
                               group.framework == Framework::None;
         Job job;
         job.framework = group.framework;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "binary/ld_cache.h"
+#include "host/loader_settings.h"
 
 #include <string>
 
@@ -26,6 +27,7 @@ struct LinuxSystem {
     /// Names that glibc before 2.37 nests into subfolders, outermost first.
     std::vector<std::string> legacyNames;
     LdCache cache;
+    LoaderSettings settings;
 
     bool isAtLeast(std::string_view wanted) const;
 };

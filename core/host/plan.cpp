@@ -73,6 +73,41 @@ void addPreloads(const Setting& setting, Plan& plan) {
     }
 }
 
+/// The tarballs and zips within packages that hold whole applications, such as a database server.
+std::set<const Archive*> bundledApplications(const Setting& setting) {
+    std::set<const Archive*> bundles;
+    for (const Library* library : setting.selection.libraries)
+        if (library->archive != nullptr && library->archive->kind() == ArchiveKind::Plain &&
+            isInArchive(library->archive->path()) && setting.files.open(library->path).binary->isProgram())
+            bundles.insert(library->archive);
+    return bundles;
+}
+
+/// Where the user named a part of an archive, the rest is loaded only as that part needs it.
+void leaveOutBystanders(const Setting& setting, Plan& plan) {
+    std::set<std::string_view> bystanders;
+    std::set<std::string_view> named;
+    for (const Library* library : setting.selection.libraries)
+        if (library->bystander)
+            bystanders.insert(library->path);
+        else if (library->named && library->archive != nullptr)
+            named.insert(library->path);
+    if (bystanders.empty())
+        return;
+    for (Job& job : plan.jobs) {
+        std::erase_if(job.steps,
+                      [&](const LoadStep& step) { return bystanders.contains(step.path) && !step.global; });
+        for (LoadStep& step : job.steps)
+            step.stake = named.contains(step.path)        ? Stake::Essential
+                         : bystanders.contains(step.path) ? Stake::None
+                                                          : step.stake;
+    }
+    std::erase_if(plan.jobs, [](const Job& job) {
+        return !job.judgesHost &&
+               std::ranges::all_of(job.steps, [](const LoadStep& step) { return step.stake == Stake::None; });
+    });
+}
+
 } // namespace
 
 void demotePlugIns(Job& job, const Setting& setting, std::string_view site) {
@@ -103,6 +138,8 @@ Plan planLoads(const Setting& setting) {
     std::vector<const Library*> classPath;
     std::vector<const Library*> wheels;
     std::vector<std::string> toolsSkipped;
+    std::vector<std::string> ofBundles;
+    const std::set<const Archive*> bundles = bundledApplications(setting);
     const auto& selected = setting.selection.libraries;
     const auto isProgram = [&](const Library* library) {
         const Binary* file = setting.files.open(library->path).binary;
@@ -118,11 +155,16 @@ Plan planLoads(const Setting& setting) {
                                             !isOneOf(setting.request.host, "java generic")
                                         ? installed.packageHolding(library->path)
                                         : "";
-        const bool packaged = !package.empty() || (archive != nullptr && archive->kind() != ArchiveKind::Zip);
-        if (isProgram(library) && hasLibraries && packaged)
+        const bool packaged =
+            !package.empty() || (archive != nullptr && archive->kind() != ArchiveKind::Plain);
+        if (isProgram(library) && library->bystander)
+            continue;
+        if (isProgram(library) && hasLibraries && packaged && !library->named)
             toolsSkipped.emplace_back(fileNameOf(library->path));
         else if (isProgram(library))
             planProgram(setting, file, library->path, plan);
+        else if (bundles.contains(archive) && !library->named && !file.exportsPrefix("Java_"))
+            ofBundles.emplace_back(fileNameOf(library->path));
         else if (!package.empty() && !file.exportsPrefix("Java_"))
             packages[package].push_back(library);
         else if (archive != nullptr && archive->kind() == ArchiveKind::Wheel)
@@ -138,12 +180,16 @@ Plan planLoads(const Setting& setting) {
     planWheels(setting, wheels, plan);
     for (const auto& [folder, libraries] : packages)
         planInstalledPackage(setting, libraries, installed, plan);
+    leaveOutBystanders(setting, plan);
     if (!setting.request.libraries.empty())
         planByName(setting, plan);
     addPreloads(setting, plan);
     std::ranges::stable_partition(plan.jobs, &Job::judgesHost);
     if (!toolsSkipped.empty())
         plan.notChecked.push_back("Programs inside the package: " + listOf(toolsSkipped));
+    if (!ofBundles.empty())
+        plan.notChecked.push_back("Libraries of a bundled application, unless its programs import them: " +
+                                  listOf(ofBundles));
     return plan;
 }
 

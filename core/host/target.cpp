@@ -12,16 +12,6 @@
 namespace loadlens {
 namespace {
 
-std::string rootOf(const Request& request) {
-    if (request.root.empty())
-        return {};
-    const std::string root = realPath(absolutePath(request.root));
-    if (kindOf(root) != FileKind::Folder)
-        throw Error(fmt::format("the root {} is no folder", displayPath(root)));
-    const std::string wineDrive = joinPath(root, "drive_c");
-    return kindOf(wineDrive) == FileKind::Folder ? wineDrive : root;
-}
-
 /// Empty when the root holds no macOS.
 std::string macOsVersionIn(const std::string& root, Files& files) {
     auto text = files.text(joinPath(root, "System/Library/CoreServices/SystemVersion.plist"));
@@ -151,6 +141,16 @@ std::string_view Target::osRelease(std::string_view key, Files& files) const {
     return {};
 }
 
+std::string rootOf(const Request& request) {
+    if (request.root.empty())
+        return {};
+    const std::string root = realPath(absolutePath(request.root));
+    if (kindOf(root) != FileKind::Folder)
+        throw Error(fmt::format("the root {} is no folder", displayPath(root)));
+    const std::string wineDrive = joinPath(root, "drive_c");
+    return kindOf(wineDrive) == FileKind::Folder ? wineDrive : root;
+}
+
 Platform platformOfMachine(const Request& request, Files& files) {
     const std::string root = rootOf(request);
     if (root.empty())
@@ -195,16 +195,19 @@ Target captureTarget(const Request& request, const Platform& platform, Files& fi
         if (target.machine == MachineKind::This)
             target.root = folderOf(target.windows.folder);
     } else if (target.isMacOs()) {
-        if (!platform.version.empty() && !isDigit(platform.version.front()))
+        if (!platform.version.empty() &&
+            (!isDigit(platform.version.front()) ||
+             platform.version.find_first_not_of("0123456789.") != std::string::npos))
             throw Error(
                 fmt::format("unknown macOS version \"{}\"; write it like 11 or 10.15", platform.version));
         if (platform.version.empty() && !target.root.empty())
             target.platform.version = macOsVersionIn(target.root, files);
     } else {
-        if (!platform.version.empty() && !matchesPattern(platform.version, "#.#*") &&
-            platform.os == Os::Linux)
+        if (!platform.version.empty() && !matchesPattern(platform.version, "#.#") &&
+            !matchesPattern(platform.version, "#.#.#") && platform.os == Os::Linux)
             throw Error(fmt::format("unknown glibc version \"{}\"; write it like 2.28", platform.version));
         target.glibc = captureLinux(target, files);
+        target.glibc.settings = captureLoaderSettings(target, files);
     }
     return target;
 }

@@ -45,6 +45,10 @@ struct Target {
     std::string_view osRelease(std::string_view key, Files& files) const;
 };
 
+/// The folder that stands for the other machine's "/" or system drive; empty when the request has no root.
+/// Throws Error when it is no folder.
+std::string rootOf(const Request& request);
+
 /// The platform of this machine, or of the request's root. Throws Error when the root is no folder.
 Platform platformOfMachine(const Request& request, Files& files);
 

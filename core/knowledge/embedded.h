@@ -10,6 +10,7 @@ std::string_view errorTexts();
 std::string_view folders();
 std::string_view gpuCards();
 std::string_view linuxPackages();
+std::string_view muslExports();
 std::string_view nameLists();
 std::string_view suppliers();
 std::string_view windowsDlls();

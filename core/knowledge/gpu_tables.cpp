@@ -26,7 +26,7 @@ int tenths(std::string_view number) {
                : (leadingNumber(number) * 10) + leadingNumber(number.substr(dot + 1));
 }
 
-enum Column : std::uint8_t { Cuda, LinuxDriver, WindowsDriver, Isa };
+enum ReleaseColumn : std::uint8_t { Cuda, LinuxDriver, WindowsDriver, Isa };
 
 const std::vector<Words>& releases() {
     static const auto rows = rowsOf(embedded::cudaReleases());

@@ -31,6 +31,11 @@ bool isListed(std::string_view name, std::string_view key) {
                                [&](std::string_view pattern) { return matchesPattern(name, pattern); });
 }
 
+bool muslExports(std::string_view symbol) {
+    static const Table table = readTable(embedded::muslExports(), " ");
+    return std::ranges::binary_search(table.at("musl"), symbol);
+}
+
 const std::vector<std::string_view>& usualFolders(std::string_view key) {
     static const Table table = readTable(embedded::folders(), "");
     return table.at(key);

@@ -21,4 +21,7 @@ constexpr int firstWindows10Build = 10240;
 /// The first Windows build that ships the DLL; none when Windows does not.
 std::optional<int> firstWindowsBuildWith(std::string_view name);
 
+/// Whether some release of musl has the symbol.
+bool muslExports(std::string_view symbol);
+
 } // namespace loadlens

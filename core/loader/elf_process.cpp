@@ -6,6 +6,14 @@
 #include <unordered_set>
 
 namespace loadlens {
+namespace {
+
+/// The release that brought a symbol version; "0" for a version that is not glibc's.
+std::string_view firstGlibcWith(std::string_view version) {
+    return version == "GLIBC_ABI_DT_RELR" ? "2.36" : matchesPattern(version, "GLIBC_#*") ? version : "0";
+}
+
+} // namespace
 
 const ElfFile* ElfProcess::elfOf(const Binary* file) {
     return file != nullptr && file->elf ? &*file->elf : nullptr;
@@ -13,6 +21,28 @@ const ElfFile* ElfProcess::elfOf(const Binary* file) {
 
 ElfQuery ElfProcess::queryOf(const ElfSymbol& symbol) const {
     return ElfQuery(symbol.name, symbol.version != nullptr ? symbol.version->name : "");
+}
+
+bool ElfProcess::isAvailable(const Need& need, const Instance& importer) {
+    const Search found = search(need, importer);
+    for (const Candidate& candidate : found.candidates) {
+        if (candidate.presence == Candidate::Presence::Assumed)
+            return true;
+        const Binary* file =
+            candidate.presence == Candidate::Presence::OnDisk ? files().open(candidate.path).binary : nullptr;
+        if (const auto refusal = file != nullptr ? refuse(*file) : Refusal{.skipped = true};
+            !refusal || !refusal->skipped)
+            return !refusal;
+    }
+    return found.loaded != nullptr;
+}
+
+std::vector<Process::Need> ElfProcess::preloadNeeds() {
+    std::vector<Need> needs;
+    for (const std::string& name : target().glibc.settings.preloads)
+        if (isAvailable({name}, program()))
+            needs.push_back({name});
+    return needs;
 }
 
 ElfProcess::Scope ElfProcess::closureOf(const Instance& root) {
@@ -75,8 +105,7 @@ void ElfProcess::checkVersions(const Instance& module, const Scope& scope) {
             continue;
         bool met = true;
         if (const ElfFile* provider = elfOf(use->target->file); provider == nullptr)
-            met = system.version.empty() || !matchesPattern(version.name, "GLIBC_#*") ||
-                  system.isAtLeast(version.name);
+            met = system.version.empty() || system.isAtLeast(firstGlibcWith(version.name));
         else if (provider->hasVersionDefinitions())
             met = provider->definesVersion(version.name);
         else // Before 2.41, binding to a provider without any version table trips an assertion.

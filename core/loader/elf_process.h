@@ -13,10 +13,14 @@ protected:
     static const ElfFile* elfOf(const Binary* file);
     virtual ElfQuery queryOf(const ElfSymbol& symbol) const;
     virtual bool honoursVersions() const { return true; }
+    void bind(Instance& root, std::span<Instance* const> added) override;
+    /// The search for it would end at a usable file.
+    bool isAvailable(const Need& need, const Instance& importer);
+    /// Those of LD_PRELOAD. The loader goes on without one that it cannot use.
+    std::vector<Need> preloadNeeds();
 
 private:
     bool walksDepthFirst() const override { return false; }
-    void bind(Instance& root, std::span<Instance* const> added) override;
     void finish() override;
 
     /// The modules in which a load's symbols are looked up, in that order.

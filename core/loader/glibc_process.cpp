@@ -4,8 +4,6 @@
 #include "model/paths.h"
 #include "model/text.h"
 
-#include <fmt/format.h>
-
 #include <unordered_set>
 
 namespace loadlens {
@@ -21,15 +19,6 @@ std::size_t tokenLength(std::string_view text, std::string_view name) {
     if (braced)
         return next == '}' ? name.size() + 3 : 0;
     return isDigit(next) || next == '_' || (next >= 'a' && next <= 'z') ? 0 : name.size() + 1;
-}
-
-bool isWide(Cpu cpu) {
-    return cpu != Cpu::X86 && cpu != Cpu::Arm && cpu != Cpu::Ppc && cpu != Cpu::Mips && cpu != Cpu::Sparc;
-}
-
-bool isBigEndian(Cpu cpu) {
-    return cpu == Cpu::S390x || cpu == Cpu::Ppc64 || cpu == Cpu::Ppc || cpu == Cpu::Sparc ||
-           cpu == Cpu::Sparc64;
 }
 
 } // namespace
@@ -48,21 +37,37 @@ std::vector<Process::Need> GlibcProcess::needsOfUnknownProgram() const {
 }
 
 std::vector<Process::Need> GlibcProcess::admit(Instance& module) {
-    std::vector<Need> needs;
+    const bool isProgram = &module == &program();
     const ElfFile* elf = elfOf(module.file);
-    if (&module == &program() && elf == nullptr)
-        return needsOfUnknownProgram();
+    std::vector<Need> needs;
+    if (elf != nullptr) {
+        noteLoaded(module, *elf);
+        if (!elf->soname().empty())
+            loadedAs_.emplace(elf->soname(), &module);
+    }
+    // A static program has no loader that would read LD_PRELOAD.
+    if (isProgram && (elf == nullptr || !elf->interpreter().empty()))
+        needs = preloadNeeds();
     if (elf == nullptr) {
-        loadedAs_.emplace(graph().nodes[module.node].name, &module);
+        if (isProgram)
+            std::ranges::copy(needsOfUnknownProgram(), std::back_inserter(needs));
+        else
+            loadedAs_.emplace(graph().nodes[module.node].name, &module);
         return needs;
     }
-    if (!elf->soname().empty())
-        loadedAs_.emplace(elf->soname(), &module);
-    if (&module == &program() && !elf->interpreter().empty())
+    if (isProgram && !elf->interpreter().empty())
         needs.push_back({elf->interpreter()});
     for (const auto name : elf->needed())
         needs.push_back({name});
+    for (const ElfFiltee& filtee : elf->filtees())
+        if (!filtee.optional || isAvailable({filtee.name}, module))
+            needs.push_back({filtee.name});
     return needs;
+}
+
+void GlibcProcess::bind(Instance& root, std::span<Instance* const> added) {
+    ElfProcess::bind(root, added);
+    staticTlsOfThisLoad_ = 0;
 }
 
 Process::Search GlibcProcess::search(const Need& need, const Instance& importer) {
@@ -231,43 +236,6 @@ std::vector<Process::Candidate> GlibcProcess::placesFor(const Need& need, const 
     removeRepeatedPlaces(places);
     addFallbacks(*name, places);
     return places;
-}
-
-std::optional<Refusal> GlibcProcess::refuse(const Binary& file) const {
-    const Platform& wanted = target().platform;
-    const auto damaged = [](std::string reason) {
-        return Refusal{Outcome::Damaged, FindingCode::DamagedFile, std::move(reason)};
-    };
-    if (file.identity.format != Format::Elf)
-        return damaged(whyUnusable(file, Format::Elf));
-    const Platform& own = file.identity.platforms.front();
-    // The class and CPU are checked before the rest of the file, so a damaged foreign file is only skipped.
-    if (own.cpu != wanted.cpu && file.bytes().size() >= (isWide(wanted.cpu) ? 64 : 52)) {
-        const ElfHeader header(file.bytes());
-        const bool skipped = header.wide != isWide(wanted.cpu) || header.bigEndian == isBigEndian(wanted.cpu);
-        return Refusal{Outcome::WrongArchitecture, FindingCode::WrongArchitecture,
-                       fmt::format("is built for {}", describe(own.cpu)), skipped};
-    }
-    if (!file.elf)
-        return damaged(file.damage);
-    if (own.os != Os::Linux || own.musl)
-        return Refusal{Outcome::Refused, FindingCode::WrongLibc,
-                       fmt::format("is built for {}", own.musl ? "musl" : describe(own.os))};
-    if (&file == job().host->file)
-        return std::nullopt;
-    constexpr std::uint8_t gnuAbi = 3;
-    constexpr std::uint8_t armAbi = 64;
-    if (const auto abi = file.elf->header().osAbi; abi != 0 && abi != gnuAbi && abi != armAbi)
-        return damaged("names an OS ABI that Linux does not know");
-    if (file.elf->isExecutable())
-        return damaged("is a program, not a library");
-    const bool stackIsExecutable =
-        job().host->file != nullptr && job().host->file->elf && job().host->file->elf->wantsExecutableStack();
-    if (file.elf->wantsExecutableStack() && target().glibc.isAtLeast("2.41") && !isStarting() &&
-        !stackIsExecutable)
-        return Refusal{Outcome::Refused, FindingCode::BlockedByPolicy,
-                       "asks for an executable stack, which glibc 2.41 and later refuse"};
-    return std::nullopt;
 }
 
 } // namespace loadlens

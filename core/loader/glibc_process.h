@@ -2,6 +2,8 @@
 
 #include "loader/elf_process.h"
 
+#include <unordered_set>
+
 namespace loadlens {
 
 /// The rules of glibc's ld.so.
@@ -13,8 +15,14 @@ private:
     std::vector<Need> admit(Instance& module) override;
     Search search(const Need& need, const Instance& importer) override;
     std::vector<Candidate> placesFor(const Need& need, const Instance& importer) const override;
-    std::optional<Refusal> refuse(const Binary& file) const override;
     void resolved(const Use& use, const Instance& importer) override;
+    void bind(Instance& root, std::span<Instance* const> added) override;
+
+    // In glibc_refusals.cpp.
+    std::optional<Refusal> refuse(const Binary& file) const override;
+    std::optional<Refusal> refuseAfterStart(const ElfFile& elf) const;
+    /// Keeps what later refusals depend on.
+    void noteLoaded(const Instance& module, const ElfFile& elf);
 
     /// None when a token has no value, or when the path is one that a clean machine lacks.
     std::optional<std::string> expand(std::string_view text, const Instance& owner, bool onTarget) const;
@@ -30,6 +38,12 @@ private:
 
     std::unordered_map<std::string_view, Instance*> loadedAs_;
     mutable std::unordered_map<std::string, std::vector<std::string>> hwcapFolders_;
+    std::unordered_set<const Binary*> loadedFiles_;
+    /// Besides the program and the loader itself.
+    bool hasLibrary_ = false;
+    std::uint64_t startUpTlsAlignment_ = 0;
+    /// Of one call of dlopen. Which other calls a real process makes is a guess, and only leads to a warning.
+    std::uint64_t staticTlsOfThisLoad_ = 0;
 };
 
 } // namespace loadlens

@@ -8,6 +8,16 @@ namespace loadlens {
 
 constexpr std::size_t none = SIZE_MAX;
 
+/// The rules by which glibc turns away a file that is sound and built for its platform.
+enum class GlibcRule : std::uint8_t {
+    ExecutableStack,
+    NoDlopen,
+    CpuLevel,
+    StaticTlsRoom,
+    AsanComesFirst,
+    PackedRelocations
+};
+
 /// Why a loader will not use a file that it found.
 struct Refusal {
     Outcome outcome = Outcome::Damaged;
@@ -16,6 +26,7 @@ struct Refusal {
     std::string reason = {};
     /// The search goes on past it.
     bool skipped = false;
+    std::optional<GlibcRule> glibcRule = {};
 };
 
 /// A usable file of the same name that the loader would have reached later.
@@ -34,6 +45,8 @@ struct Node {
     ModuleStatus status = ModuleStatus::Found;
     Stake stake = Stake::None;
     bool root = false;
+    /// Some program has it from its start.
+    bool loadsAtStart = false;
     /// The link by which a root reaches it first.
     EdgeId reachedBy = none;
     /// A process in which it has symbols that no particular library is known to owe it.

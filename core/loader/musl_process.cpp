@@ -19,8 +19,10 @@ bool meansMusl(std::string_view name) {
 std::vector<Process::Need> MuslProcess::admit(Instance& module) {
     std::vector<Need> needs;
     const ElfFile* elf = elfOf(module.file);
-    if (&module == &program() && (elf == nullptr || !elf->interpreter().empty()))
+    if (&module == &program() && (elf == nullptr || !elf->interpreter().empty())) {
+        needs = preloadNeeds();
         needs.push_back({muslLoaderOf(target().platform.cpu)});
+    }
     if (elf != nullptr)
         for (const auto name : elf->needed())
             needs.push_back({name});
@@ -103,7 +105,7 @@ ElfQuery MuslProcess::queryOf(const ElfSymbol& symbol) const {
     auto name = symbol.name;
     // From 1.2.4 the loader itself maps glibc's fopen64 and its kin to the plain functions.
     if (symbol.version != nullptr && symbol.version->name.starts_with("GLIBC_") && name.ends_with("64") &&
-        !isListed(name, "glibc-only") && libc() != nullptr && !libc()->defines(ElfQuery(name)))
+        muslExports(name) && libc() != nullptr && !libc()->defines(ElfQuery(name)))
         name.remove_suffix(2);
     ElfQuery query(name);
     query.byMusl = true;
@@ -120,7 +122,7 @@ std::vector<std::string> MuslProcess::needsOfGlibc(const ElfFile& elf) const {
     const ElfFile* musl = libc();
     for (const ElfSymbol& symbol : elf.imports())
         if (!symbol.weak && symbol.version != nullptr && symbol.version->name.starts_with("GLIBC_") &&
-            (musl != nullptr ? !musl->defines(queryOf(symbol)) : isListed(symbol.name, "glibc-only")))
+            (musl != nullptr ? !musl->defines(queryOf(symbol)) : !muslExports(symbol.name)))
             needs.emplace_back(symbol.name);
     return needs;
 }

@@ -193,6 +193,7 @@ Process::Use Process::require(const Need& need, Instance& importer) {
 Process::Instance& Process::instantiate(Instance fresh) {
     Instance& module = instances_.emplace_back(std::move(fresh));
     module.ofHost = starting_;
+    graph_.nodes[module.node].loadsAtStart |= starting_;
     // Otherwise each library of a long chain would search the same folders once for each of those above it.
     const Instance* parent = module.parent;
     const bool alike = parent != nullptr && haveSameElfPaths(module.file, parent->file) &&

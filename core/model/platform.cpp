@@ -9,14 +9,14 @@
 namespace loadlens {
 namespace {
 
-struct Names {
+struct PlatformWords {
     /// The first is ours; the others are what Maven classifiers and wheel tags use.
     std::string_view spellings;
     std::string_view human;
 };
 
 // Each table is in the order of its enum.
-constexpr auto osNames = std::to_array<Names>({
+constexpr auto osNames = std::to_array<PlatformWords>({
     {"unknown", "an unknown OS"},
     {"windows win win32", "Windows"},
     {"linux", "Linux"},
@@ -31,7 +31,7 @@ constexpr auto osNames = std::to_array<Names>({
     {"aix", "AIX"},
 });
 
-constexpr auto cpuNames = std::to_array<Names>({
+constexpr auto cpuNames = std::to_array<PlatformWords>({
     {"unknown", "unknown CPU"},
     {"x86_64 x64 amd64 x86-64", "x64"},
     {"arm64 aarch64", "ARM64"},
@@ -50,14 +50,14 @@ constexpr auto cpuNames = std::to_array<Names>({
 });
 
 template <typename Enum, std::size_t Size>
-Enum lookUp(std::string_view spelling, const std::array<Names, Size>& names) {
+Enum lookUp(std::string_view spelling, const std::array<PlatformWords, Size>& names) {
     for (std::size_t i = 0; i < Size; ++i)
         if (isOneOf(spelling, names[i].spellings))
             return static_cast<Enum>(i);
     return Enum::Unknown;
 }
 
-std::string_view ownSpelling(const Names& names) {
+std::string_view ownSpelling(const PlatformWords& names) {
     return names.spellings.substr(0, names.spellings.find(' '));
 }
 
@@ -70,7 +70,8 @@ std::optional<Platform> parsePlatform(std::string_view text) {
     if (const auto at = rest.find('@'); at != std::string_view::npos) {
         platform.version = rest.substr(at + 1);
         rest = rest.substr(0, at);
-        if (platform.version.empty())
+        if (platform.version.empty() ||
+            platform.version.find_first_not_of("0123456789.abcdefghijklmnopqrstuvwxyz") != std::string::npos)
             return std::nullopt;
     }
     const auto dash = rest.find('-');

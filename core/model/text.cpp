@@ -172,6 +172,10 @@ std::string printable(std::string_view text) {
     return result;
 }
 
+bool isUtf8(std::string_view text) {
+    return utf8::is_valid(text.begin(), text.end());
+}
+
 std::string decodeText(std::string_view bytes) {
     if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
         return fromUtf16(Bytes(bytes).withByteOrder(bytes[0] == '\xFE').slice(2).utf16());

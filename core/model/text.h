@@ -58,6 +58,7 @@ int compareVersions(std::string_view a, std::string_view b);
 /// Valid UTF-8 with control and direction characters spelled out, so that a name cannot steer a terminal.
 std::string printable(std::string_view text);
 
+bool isUtf8(std::string_view text);
 std::string fromUtf16(std::u16string_view text);
 
 /// A saved or pasted text as UTF-8. It is taken for UTF-16 only where a byte-order mark says so.

@@ -37,6 +37,7 @@ public:
     void unpack(const std::vector<std::string>& paths, const Progress& progress);
     /// Counts against the limit on all that is unpacked. None when the data is corrupt.
     std::optional<Mapping> unpackEntry(const Archive& archive, const Archive::Entry& entry);
+    UnpackBudget& budget() { return budget_; }
 
     const Found& open(const std::string& path);
     FileKind kind(const std::string& path);
@@ -69,14 +70,12 @@ private:
     Found openMounted(const std::string& path);
     Found openOnDisk(const std::string& path, const std::string& located);
     ReadAt sparseReader(const Binary& file);
-    bool reserve(const PackedEntry& entry);
     void adopt(const std::string& path, std::optional<Mapping> contents);
 
     bool ignoreCase_ = false;
     std::string linkRoot_;
     std::vector<std::string> sitePackages_;
-    std::uint64_t unpackedInMemory_ = 0;
-    std::uint64_t unpackedInAll_ = 0;
+    UnpackBudget budget_;
     std::deque<Binary> binaries_;
     std::map<FileId, const Binary*> binaryOfId_;
     std::unordered_map<std::string, Found> opened_;

@@ -5,8 +5,6 @@
 #include "model/text.h"
 #include "system/disk_watch.h"
 
-#include <fmt/format.h>
-
 #include <atomic>
 #include <future>
 #include <thread>
@@ -14,8 +12,6 @@
 namespace loadlens {
 namespace {
 
-/// Memory is faster than a temp file, but must not grow with the input.
-constexpr std::uint64_t memoryBudget = std::uint64_t{256} << 20U;
 constexpr unsigned mostThreads = 8;
 
 } // namespace
@@ -70,8 +66,10 @@ std::string Files::locateInArchives(const std::string& path) {
 
 Files::Found Files::openMounted(const std::string& path) {
     auto mounted = mounted_.find(path);
+    // Java and pip know no links: they make a file that holds the target's name.
     const auto isLink = [&] {
-        return mounted != mounted_.end() && mounted->second.archive->isLink(*mounted->second.entry);
+        return mounted != mounted_.end() && mounted->second.archive->kind() == ArchiveKind::Plain &&
+               mounted->second.archive->isLink(*mounted->second.entry);
     };
     for (int linksLeft = 8; linksLeft != 0 && isLink(); --linksLeft) {
         const auto target = mounted->second.archive->read(*mounted->second.entry, identifyBytes);
@@ -89,26 +87,16 @@ Files::Found Files::openMounted(const std::string& path) {
     return {mounted->second.binary, path};
 }
 
-bool Files::reserve(const PackedEntry& entry) {
-    const std::uint64_t size = entry.deflated ? entry.size : 0;
-    unpackedInAll_ += size;
-    if (unpackedInAll_ > limits::unpackedGiB << 30U)
-        throw Error(fmt::format("the archives unpack to more than the limit of {} GiB", limits::unpackedGiB));
-    const bool inMemory = unpackedInMemory_ + size <= memoryBudget;
-    unpackedInMemory_ += inMemory ? size : 0;
-    return inMemory;
-}
-
 std::optional<Mapping> Files::unpackEntry(const Archive& archive, const Archive::Entry& entry) {
     const PackedEntry packed = archive.packed(entry);
-    return packed.unpack(reserve(packed));
+    return packed.unpack(budget_.reserve(packed.bytesToInflate()));
 }
 
 void Files::adopt(const std::string& path, std::optional<Mapping> contents) {
     const bool intact = contents.has_value();
     Binary& binary = binaries_.emplace_back(path, std::move(contents).value_or(Mapping{}));
     if (!intact)
-        binary.damage = "cannot be unpacked; the archive is corrupt";
+        binary.damage = corruptEntry;
     mounted_.at(path).binary = &binary;
 }
 
@@ -128,15 +116,12 @@ void Files::unpack(const std::vector<std::string>& paths, const Progress& progre
     std::ranges::sort(tasks, std::greater(), [](const Task& task) { return task.packed.size; });
     std::uint64_t total = 0;
     for (auto& task : tasks) {
-        task.inMemory = reserve(task.packed);
+        task.inMemory = budget_.reserve(task.packed.bytesToInflate());
         total += task.packed.size;
     }
-    // A check of moderate size needs no disk at all.
-    if (unpackedInAll_ <= 2 * memoryBudget) {
-        unpackedInMemory_ = unpackedInAll_;
+    if (budget_.takeAllIntoMemory())
         for (auto& task : tasks)
             task.inMemory = true;
-    }
 
     std::atomic<std::size_t> next = 0;
     std::atomic<std::uint64_t> done = 0;

@@ -15,7 +15,7 @@ InputKind kindOfInput(const std::string& path) {
         return InputKind::Checkable;
     const OpenedFile file = openFile(full);
     const Bytes bytes(file.mapping.span());
-    if (bytes.empty() || identify(bytes).format != Format::Other)
+    if (bytes.empty() || identify(bytes).format != Format::Other || endsWithZip(bytes))
         return InputKind::Checkable;
     const std::string head = decodeText(bytes.slice(0, identifyBytes).text());
     const auto hasKey = [&](std::string_view key) {

@@ -3,6 +3,12 @@
 #include "model/limits.h"
 #include "model/paths.h"
 #include "model/text.h"
+#include "package/archive_walk.h"
+#include "package/native_signs.h"
+#include "package/selection.h"
+#include "package/stream_archive.h"
+
+#include <loadlens/input_kind.h>
 
 #include <fmt/format.h>
 
@@ -11,39 +17,35 @@
 namespace loadlens {
 namespace {
 
-void requireWithin(std::uint64_t count, std::uint64_t most, std::string_view what) {
-    if (count > most)
-        throw Error(fmt::format("the inputs hold more than the limit of {} {}", most, what));
-}
-
 std::string whyUnlisted(const std::string& folder) {
     const std::string error = openFile(folder).error;
-    return fmt::format("{} cannot be read{}{}", displayPath(folder), error.empty() ? "" : ": ", error);
+    return error.empty() ? "cannot be read" : "cannot be read: " + error;
 }
 
-/// Most entries of most archives; reading the header of each would cost more than the check.
-bool isSurelyData(std::string_view name) {
-    // macOS stores a file's attributes under its name with this prefix.
-    if (name.starts_with("._"))
-        return true;
-    return isOneOf(extensionOf(name),
-                   "class py pyc pyi h hpp cuh c cpp java js ts json xml txt md html css properties "
-                   "png svg gif jpg cmake mf mo gz o obj lib exp pdb debug ko sys mui");
-}
-
-Cpu cpuNamedIn(std::string_view folder) {
-    const auto parts = split(folder, "/-");
-    for (std::size_t i = parts.size(); i-- != 0;) {
-        const bool dashed = i + 1 < parts.size() && parts[i + 1] == "64";
-        if (const auto platform = parsePlatform(fmt::format("linux-{}{}", parts[i], dashed ? "-64" : "")))
-            return platform->cpu;
-    }
-    return Cpu::Unknown;
+bool liesIn(std::string_view path, const std::string& fileOrFolder) {
+    return isWithin(path, fileOrFolder) || isWithin(path, fileOrFolder + '!');
 }
 
 class InputReader {
 public:
-    InputReader(Files& files, const Progress& progress) : files_(files), progress_(progress) {}
+    InputReader(Files& files, const Progress& progress)
+        : files_(files), progress_(progress), archives_(inputs_, files, progress) {}
+
+    void read(const std::vector<std::string>& paths) {
+        for (const std::string& path : paths)
+            named_.push_back(absolutePath(path));
+        for (std::size_t i = 0; i < named_.size(); ++i) {
+            progress_.report("Reading", i, named_.size());
+            readNamed(fileOnDisk(named_[i]));
+        }
+        if (std::ranges::any_of(named_, [](const std::string& path) { return isInArchive(path); }))
+            narrowToNamedEntries();
+    }
+
+    Inputs take() { return std::move(inputs_); }
+
+private:
+    using Why = UnjudgedFile::Why;
 
     void readNamed(const std::string& path) {
         if (files_.isFolder(path)) {
@@ -57,191 +59,196 @@ public:
                                             : fmt::format("{}: {}", shown, found.error));
         const Binary& file = *found.binary;
         const auto name = fileNameOf(path);
-        const auto kind = archiveKindOfName(name);
         if (!files_.isFile(path))
             throw Error(fmt::format("{} {}, not a file", shown, file.damage));
-        if (file.identity.isBinary() || osOfLibraryName(name))
-            addLoose(found, true);
-        else if (file.identity.format == Format::Zip || (kind && contains(file.bytes().text(), "PK\5\6")))
-            readLooseArchive(found, kind);
+        const bool hasArchiveName = archiveKindOfName(name).has_value();
+        if (!hasArchiveName && (file.identity.isBinary() || osOfLibraryName(name)))
+            addBinary(found, true);
+        else if (hasArchiveName || file.identity.isArchive() || endsWithZip(file.bytes()))
+            addArchive(found, true);
         else
-            throw Error(fmt::format("{} is no {}: it {}", shown,
-                                    kind ? "archive" : "library, program or archive", file.damage));
+            throw Error(isUnknownWrapper(name)
+                            ? fmt::format("{} {}; unpack it first", shown, unknownWrapper)
+                            : fmt::format("{} is no library, program or archive: it {}", shown, file.damage));
     }
 
-    Inputs take() { return std::move(inputs_); }
-
-private:
     void readFolder(const std::string& folder, int depth) {
         requireWithin(depth, limits::folderNesting, "folders within each other");
         const auto& entries = files_.list(folder);
         if (entries.empty() && !listFolder(folder)) {
             if (depth == 0)
-                throw Error(whyUnlisted(folder));
-            inputs_.skipped.push_back(whyUnlisted(folder));
+                throw Error(displayPath(folder) + ' ' + whyUnlisted(folder));
+            leaveAside(folder, whyUnlisted(folder));
         }
         for (const auto& entry : entries) {
             progress_.throwIfStopped();
             requireWithin(++filesSeen_, limits::filesInFolders, "files in folders");
+            const std::string path = joinPath(folder, entry.name);
             if (entry.folder)
-                readFolder(joinPath(folder, entry.name), depth + 1);
+                readFolder(path, depth + 1);
             else if (!isSurelyData(entry.name) && !matchesPattern(fileNameOf(folder), "man#"))
-                readFileInFolder(joinPath(folder, entry.name));
+                readFileInFolder(path);
         }
     }
 
     void readFileInFolder(const std::string& path) {
         const auto name = fileNameOf(path);
         const auto kind = archiveKindOfName(name);
-        const bool libraryName = osOfLibraryName(name).has_value();
         // Looked at apart from `files_`, which would keep every data file mapped.
         const OpenedFile file = openFile(path);
-        if (file.kind == FileKind::Unreadable && (kind || libraryName))
-            inputs_.skipped.push_back(fmt::format("{}: {}", displayPath(path), file.error));
-        if (file.kind != FileKind::File)
+        if (file.kind != FileKind::File) {
+            noteOddFile(path, file);
             return;
-        const Identity identity = identify(Bytes(file.mapping.span()));
-        if (kind ? *kind == ArchiveKind::Zip : !isLibrary(name, identity))
-            return;
-        const auto& found = files_.open(path);
-        if (found.binary != nullptr && kind)
-            skipIfDamaged([&] { readLooseArchive(found, kind); });
-        else if (found.binary != nullptr && (libraryName || found.binary->damage.empty()))
-            addLoose(found, false);
+        }
+        const Bytes bytes(file.mapping.span());
+        const Identity identity = identify(bytes);
+        if (!kind && isLibrary(name, identity))
+            addBinary(files_.open(path), false);
+        else if (kind.value_or(ArchiveKind::Plain) != ArchiveKind::Plain)
+            addArchive(files_.open(path), true);
+        else if (kind || identity.isArchive() || (mayBeLauncher(bytes) && endsWithZip(bytes)))
+            readOtherArchive(path, file.mapping, identity.format);
+        else if (isUnknownWrapper(name))
+            leaveAside(path, std::string(unknownWrapper));
     }
 
-    static bool isLibrary(std::string_view name, const Identity& identity) {
-        return identity.isBinary() || (osOfLibraryName(name) && identity.format != Format::LinkerScript);
+    /// What is no ordinary, readable file.
+    void noteOddFile(const std::string& path, const OpenedFile& file) {
+        const bool hasTellingName = archiveKindOfName(path) || osOfLibraryName(fileNameOf(path));
+        if (file.kind == FileKind::Folder && !isBelowAnInput(realPath(path)))
+            leaveAside(path, "is a link to another folder; name it to have it checked");
+        else if (file.kind == FileKind::Absent && hasTellingName)
+            leaveAside(path, "is a link to a file that is not there");
+        else if (file.kind == FileKind::Unreadable)
+            leaveAside(path, "cannot be read: " + file.error);
     }
 
-    template <typename Read>
-    void skipIfDamaged(Read read) {
-        const auto archivesBefore = inputs_.archives.size();
+    bool isBelowAnInput(const std::string& folder) const {
+        return std::ranges::any_of(
+            named_, [&](const std::string& input) { return isWithin(folder, realPath(input)); });
+    }
+
+    /// A zip, tarball or jmod in a folder is a download or a backup. No program loads from it, so its files
+    /// must neither fail the verdict nor stand in for missing ones. A jar under another name is in use, and
+    /// so may be one compressed library.
+    void readOtherArchive(const std::string& path, const Mapping& contents, Format format) {
+        constexpr std::string_view reason =
+            "is an archive from which nothing loads; name it to have it checked";
+        if (holds(named_, path))
+            return;
+        if (format == Format::Stream && mayHoldManyFiles(contents)) {
+            leaveAside(path, std::string(reason));
+            return;
+        }
+        auto archive = archives_.open(path, contents, false);
+        if (!archive)
+            return;
+        const auto mayBeNative = [](const Archive::Entry& entry) { return !isSurelyData(entry.name); };
+        if (format == Format::Stream || (archive->kind() == ArchiveKind::Jar && !path.ends_with(".jmod"))) {
+            if (!archive->entries().empty() && seen_.insert(files_.open(path).binary).second)
+                archives_.add(std::move(archive));
+        } else if (std::ranges::any_of(archive->entries(), mayBeNative)) {
+            leaveAside(path, std::string(reason));
+        }
+    }
+
+    static bool mayHoldManyFiles(const Mapping& contents) {
         try {
-            read();
-        } catch (const Cancelled&) {
-            throw;
-        } catch (const Error& error) {
-            // Once it has opened, an error is a limit, which ends the whole check.
-            if (inputs_.archives.size() != archivesBefore)
-                throw;
-            inputs_.skipped.emplace_back(error.what());
+            return holdsManyFiles(Bytes(contents.span()));
+        } catch (const DamagedFile&) {
+            return false;
+        } catch (const UnreadableArchive&) {
+            return true;
         }
     }
 
-    void addLoose(const Files::Found& found, bool named) {
-        if (seen_.insert(found.binary).second)
-            add({found.path, found.binary->identity.platforms, nullptr, named});
-    }
-
-    void add(Library library) {
-        if (library.platforms.empty())
-            library.platforms = {
-                {osOfLibraryName(fileNameOf(library.path)).value_or(Os::Unknown),
-                 library.archive == nullptr
-                     ? Cpu::Unknown
-                     : cpuNamedIn(folderOf(library.path.substr(library.archive->path().size())))}};
-        inputs_.libraries.push_back(std::move(library));
-        requireWithin(inputs_.libraries.size(), limits::files, "libraries");
-    }
-
-    void readLooseArchive(const Files::Found& found, std::optional<ArchiveKind> kind) {
-        if (seen_.insert(found.binary).second)
-            readArchive(found.path, kind.value_or(ArchiveKind::Zip), found.binary->mapping, 1);
-    }
-
-    void readArchive(const std::string& path, ArchiveKind kind, Mapping contents, int depth) {
-        const Archive& archive =
-            *inputs_.archives.emplace_back(std::make_unique<Archive>(path, kind, std::move(contents)));
-        if (depth > limits::archiveNesting)
-            throw Error(fmt::format("{} is nested deeper than the limit of {} archives", displayPath(path),
-                                    limits::archiveNesting));
-        requireWithin(entriesSeen_ += archive.entries().size(), limits::entries, "entries in archives");
-        requireRoomForNested(archive);
-        for (const auto& entry : archive.entries()) {
-            progress_.throwIfStopped();
-            const auto name = fileNameOf(entry.name);
-            if (isSurelyData(name) || contains(entry.name, ".dSYM/"))
-                continue;
-            if (const auto nestedKind = archiveKindOfName(name))
-                readNested(archive, entry, *nestedKind, depth);
-            else
-                readEntry(archive, entry);
+    void addBinary(const Files::Found& found, bool named) {
+        if (found.binary == nullptr || !seen_.insert(found.binary).second)
+            return;
+        const Binary& file = *found.binary;
+        if (!named && !file.damage.empty() && !osOfLibraryName(fileNameOf(found.path))) {
+            leaveAside(found.path, file.damage);
+            return;
         }
+        // A launcher with its jar behind it, as launch4j makes them. It starts a JVM of any CPU.
+        const bool isLauncher = file.isProgram() && endsWithZip(file.bytes());
+        addLibrary({found.path, file.identity.platforms, nullptr, named && !isLauncher}, inputs_);
+        if (isLauncher)
+            archives_.add(archives_.open(found.path, file.mapping, false));
     }
 
-    /// By their stated sizes, so that the refusal comes before the unpacking.
-    void requireRoomForNested(const Archive& archive) {
-        constexpr std::uint64_t gibibyte = 1U << 30U;
-        for (const auto& entry : archive.entries())
-            if (archiveKindOfName(entry.name)) {
-                requireWithin(++nestedSeen_, limits::files, "archives within archives");
-                nestedBytes_ += std::min(entry.size, limits::entryGiB * gibibyte);
-            }
-        requireWithin((nestedBytes_ + gibibyte - 1) / gibibyte, limits::unpackedGiB,
-                      "GiB of archives within archives");
+    void addArchive(const Files::Found& found, bool isNeeded) {
+        if (found.binary != nullptr && seen_.insert(found.binary).second)
+            archives_.add(archives_.open(found.path, found.binary->mapping, isNeeded));
     }
 
-    void readNested(const Archive& archive, const Archive::Entry& entry, ArchiveKind kind, int depth) {
-        const std::string path = archive.pathOf(entry);
-        auto contents = files_.unpackEntry(archive, entry);
-        if (!contents)
-            inputs_.skipped.push_back(displayPath(path) + " cannot be unpacked; the archive is corrupt");
-        else
-            skipIfDamaged([&] {
-                readArchive(path, kind == ArchiveKind::Zip ? archive.kind() : kind, *contents, depth + 1);
-            });
+    void leaveAside(const std::string& path, std::string reason) {
+        inputs_.unjudged.push_back({path, Why::LeftAside, std::move(reason)});
     }
 
-    void readEntry(const Archive& archive, const Archive::Entry& entry) {
-        const auto name = fileNameOf(entry.name);
-        constexpr std::uint64_t smallestBinary = 512;
-        if (entry.size < smallestBinary && !osOfLibraryName(name))
-            return;
-        const auto head = archive.read(entry, identifyBytes);
-        Identity identity = identify(Bytes(head));
-        // Two bytes of magic also start many data files.
-        const bool doubtful =
-            identity.format == Format::Xcoff || (identity.format == Format::Pe && !peCpu(Bytes(head)));
-        if (!isLibrary(name, identity) || (doubtful && !osOfLibraryName(name) && !name.ends_with(".a")))
-            return;
-        // A universal static library starts as a universal dylib does.
-        if (identity.format == Format::MachO && name.ends_with(".a"))
-            return;
-        files_.mount(archive, entry);
-        if (archive.isLink(entry))
-            return;
-        // A header cannot tell musl and Android builds apart; the link tables correct this for those
-        // unpacked.
-        const std::string folder = lowerAscii(folderOf(entry.name));
-        if (identity.format == Format::Elf && identity.platforms[0].os == Os::Linux) {
-            identity.platforms[0].musl = contains(folder, "musl") || contains(folder, "alpine");
-            if (contains(folder, "sunos") || contains(folder, "solaris"))
-                identity.platforms[0].os = Os::Solaris;
+    /// A path into an archive asks about that part. The rest stays only as what the part may need.
+    void narrowToNamedEntries() {
+        const auto isNamedPart = [&](const std::string& path) {
+            return !isInArchive(path) ||
+                   std::ranges::any_of(named_, [&](const std::string& input) { return liesIn(path, input); });
+        };
+        std::vector<const Library*> asked;
+        for (Library& library : inputs_.libraries) {
+            library.named = library.named || (library.archive != nullptr && holds(named_, library.path));
+            library.bystander = !isNamedPart(library.path);
+            if (!library.bystander)
+                asked.push_back(&library);
         }
-        add({archive.pathOf(entry), std::move(identity.platforms), &archive, false});
+        for (const std::string& input : named_)
+            if (isInArchive(input))
+                requireEntry(input);
+        const std::vector<PlatformCount> platforms = countPlatforms(asked);
+        std::erase_if(inputs_.libraries, [&](const Library& library) {
+            return library.bystander && std::ranges::none_of(platforms, [&](const PlatformCount& count) {
+                       return suits(library, count.platform);
+                   });
+        });
+        std::erase_if(inputs_.unjudged, [&](const UnjudgedFile& file) {
+            const auto holdsInput = [&](const std::string& input) { return liesIn(input, file.path); };
+            return !isNamedPart(file.path) && std::ranges::none_of(named_, holdsInput);
+        });
+    }
+
+    void requireEntry(const std::string& input) const {
+        const auto isPart = [&](const auto& file) { return liesIn(file.path, input); };
+        const auto isPartOrHolder = [&](const UnjudgedFile& file) {
+            return isPart(file) || liesIn(input, file.path);
+        };
+        if (std::ranges::any_of(inputs_.libraries, isPart) ||
+            std::ranges::any_of(inputs_.unjudged, isPartOrHolder))
+            return;
+        const auto namesake = std::ranges::find_if(inputs_.libraries, [&](const Library& library) {
+            return equalsIgnoringCase(fileNameOf(library.path), fileNameOf(input));
+        });
+        throw Error(fmt::format(
+            "{}: the archive holds no library there{}", displayPath(input),
+            namesake != inputs_.libraries.end() ? "; it has " + displayPath(namesake->path) : ""));
     }
 
     Files& files_;
     const Progress& progress_;
     Inputs inputs_;
+    ArchiveWalk archives_;
+    /// The user's paths, made absolute.
+    std::vector<std::string> named_;
     std::unordered_set<const Binary*> seen_;
     std::size_t filesSeen_ = 0;
-    std::size_t entriesSeen_ = 0;
-    std::size_t nestedSeen_ = 0;
-    std::uint64_t nestedBytes_ = 0;
 };
 
 } // namespace
 
+std::string UnjudgedFile::describe() const {
+    return displayPath(path) + ' ' + reason;
+}
+
 Inputs readInputs(const std::vector<std::string>& paths, Files& files, const Progress& progress) {
     InputReader reader(files, progress);
-    for (std::size_t i = 0; i < paths.size(); ++i) {
-        progress.report("Reading", i, paths.size());
-        if (paths[i].empty())
-            throw Error("an input's name is empty");
-        reader.readNamed(absolutePath(paths[i]));
-    }
+    reader.read(paths);
     return reader.take();
 }
 

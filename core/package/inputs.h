@@ -13,17 +13,43 @@ struct Library {
     const Archive* archive = nullptr;
     /// The user named this very file.
     bool named = false;
+    /// The user named another part of its archive, so it counts only if that part needs it.
+    bool bystander = false;
+};
+
+/// A file or entry that could hold native code, and is not judged.
+struct UnjudgedFile {
+    enum class Why : std::uint8_t {
+        /// Nothing is known to load from where it lies, or it is closed to us.
+        LeftAside,
+        /// It is in a form that Loadlens cannot read, or is not there.
+        Unreadable,
+        /// It is damaged, and may be only a package's data.
+        Damaged,
+        /// It is damaged, and the user named it or Java or pip would open it.
+        DamagedAndNeeded,
+    };
+
+    std::string path;
+    Why why = Why::LeftAside;
+    /// Completes "The file ...".
+    std::string reason;
+
+    bool isDamaged() const { return why == Why::Damaged || why == Why::DamagedAndNeeded; }
+    std::string describe() const;
 };
 
 /// What the user's files, folders and archives hold.
 struct Inputs {
     std::vector<std::unique_ptr<Archive>> archives;
     std::vector<Library> libraries;
-    /// Files and folders below an input that could not be read, each with the reason.
-    std::vector<std::string> skipped;
+    std::vector<UnjudgedFile> unjudged;
+    /// The libraries in jars whose entries are named with backslashes.
+    std::vector<std::string> misnamed;
 };
 
-/// Reads only headers, and mounts the archives' libraries in `files`. Throws Error for a bad input.
+/// Reads only headers, and mounts the archives' libraries in `files`. A path may lead into an archive.
+/// Throws Error for a bad input.
 Inputs readInputs(const std::vector<std::string>& paths, Files& files, const Progress& progress);
 
 } // namespace loadlens

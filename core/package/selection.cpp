@@ -14,7 +14,7 @@ bool maySuit(const Library& library, const Platform& platform) {
     const Platform& own = library.platforms.front();
     if (own.os == Os::Windows && platform.os == Os::Windows && own.cpu == Cpu::X86)
         return library.archive != nullptr &&
-               library.archive->kind() == ArchiveKind::Zip; // May be .NET for any CPU.
+               library.archive->kind() == ArchiveKind::Plain; // May be .NET for any CPU.
     return own.os == Os::Linux && platform.os == Os::Linux && own.cpu == platform.cpu;
 }
 

@@ -3,6 +3,7 @@ target_sources(loadlens-core PRIVATE
     debug_events.cpp
     failures.cpp
     java_traces.cpp
+    jvm_log.cpp
     ld_debug.cpp
     observations.cpp
     script.cpp
@@ -11,6 +12,7 @@ target_sources(loadlens-core PRIVATE
     trace.cpp
     trace_endings.cpp
     trace_graph.cpp
+    trace_java_errors.cpp
     trace_reader.cpp
     try.cpp
     watch.cpp

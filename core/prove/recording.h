@@ -48,6 +48,24 @@ struct Reopening {
     std::size_t failuresSeen = 0;
 };
 
+/// An error of a native library, as a JVM has logged it.
+struct JavaError {
+    static constexpr std::string_view linkError = "java.lang.UnsatisfiedLinkError";
+
+    /// Any other than `linkError` has come out of a JNI_OnLoad.
+    std::string type = {};
+    std::string message = {};
+    /// It was thrown inside System.load or loadLibrary, and not by a framework or for a method.
+    bool isFromJdk = false;
+    /// Those outside the JDK that it passed through, as "org/example/A". The last one may have caught it.
+    std::vector<std::string> classes = {};
+
+    bool isLinkError() const { return type == linkError; }
+    std::string text() const { return type + ": " + message; }
+    /// Its catcher is known to work without the library.
+    bool isOptional() const;
+};
+
 /// Killed: the watcher ended it. Linux tells the fate of a child only in that case.
 enum class Fate : std::uint8_t { Unknown, Exited, Crashed, Killed };
 
@@ -68,6 +86,8 @@ struct SeenProcess {
     Fate fate = Fate::Unknown;
     /// Only with the fate Exited.
     int status = 0;
+    bool hasJvmLog = false;
+    std::vector<JavaError> javaErrors = {};
 };
 
 /// From what glibc writes with LD_DEBUG=files,libs. Relative paths are taken to start at `currentFolder`.

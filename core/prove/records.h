@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <cstdlib>
 #include <string>
@@ -19,12 +20,15 @@ struct Record {
     std::string text = {};
 };
 
+/// A traced program is asked twice to end before it is killed, and gets this long each time.
+constexpr std::chrono::seconds timeToObey{5};
+
 /// The files of the folder, with the kinds of their records.
 namespace channel {
 /// For the watcher: "try", "trace" or "follow" (Loadlens' process, current folder), then each "argument",
 /// and each "temporary" folder.
 constexpr const char* command = "command";
-/// From the watcher: "unstartable" (why), "killed" for each process that it ended, "left" (their number),
+/// From the watcher: "unstartable" (why), "killed" for each process that it ends, "left" (their number),
 /// and last "exited", "crashed" or "stopped" (status). On Windows also "start" (program) and "end" (status,
 /// "exited" or "crashed"); "map", "unmap", "call" and "return" (thread, name);
 /// and "error" after a failed call, or "stillborn" for a program that cannot start (error, text).
@@ -33,6 +37,8 @@ constexpr const char* events = "events";
 constexpr const char* stop = "stop";
 /// Followed by ".PID": glibc's own log.
 constexpr const char* loaderLog = "ld";
+/// Followed by ".PID", or by ".pidPID" from Java 8: a JVM's log of its exceptions.
+constexpr const char* jvmLog = "jvm";
 /// Numbered folders with copies of unloaded temporary DLLs. The event "kept" gives the number and the path.
 constexpr const char* kept = "kept";
 /// For a host: "folder" to search; "load" or "retry" (flags, path); "name" for System.loadLibrary.

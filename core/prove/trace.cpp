@@ -3,6 +3,7 @@
 #include "model/paths.h"
 #include "model/text.h"
 #include "prove/failures.h"
+#include "prove/jvm_log.h"
 #include "prove/trace_reader.h"
 #include "system/disk_watch.h"
 
@@ -41,6 +42,7 @@ Report recordAndJudge(const TraceRequest& request, const ProgressCallback& progr
     order.job.onOutput = request.onOutput;
     order.job.otherStop = request.finish;
     const ChildFolder folder;
+    askJvmsToLog(folder, order);
     const Watched watched = watch(folder, order, stop);
     if (watched.processes.empty() && watched.ending == RunEnding::Exited)
         throw Error(fmt::format("{} {}, but left no record: a program that is static, set-user-ID or not "

@@ -49,7 +49,7 @@ void TraceReader::readUnfinishedLoad(const SeenProcess& process) {
         return;
     if (process.fate == Fate::Crashed || (process.fate != Fate::Killed && tellsOfJvmCrash(watched_.output)))
         tell("crashed while it was loading", true, ofDeath, Certainty::Proven);
-    else if (process.calledExit)
+    else if (process.calledExit && process.fate != Fate::Killed)
         tell("ended the process while it was loading", false, ofDeath, Certainty::Proven);
     else if (process.fate == Fate::Killed && watched_.ending == RunEnding::TimedOut)
         tell("did not finish loading in time", false, Severity::Error, Certainty::Proven);
@@ -95,7 +95,14 @@ void TraceReader::readMissedSymbol(const SeenProcess& process) {
 
 /// The loader succeeds, and then the JVM frees the library again.
 void TraceReader::readOnLoadFailure() {
-    const std::string thrown = thrownByOnLoadIn(watched_.output);
+    std::string thrown = thrownByOnLoadIn(watched_.output);
+    bool wasMissed = false;
+    for (const SeenProcess& process : watched_.processes)
+        for (const JavaError& error : process.javaErrors)
+            if (!error.isLinkError() && !error.classes.empty()) {
+                thrown = error.text();
+                wasMissed = !error.isOptional();
+            }
     const SeenFile* freed = nullptr;
     bool wasLast = false;
     for (const SeenProcess& process : watched_.processes)
@@ -113,7 +120,7 @@ void TraceReader::readOnLoadFailure() {
     const std::string path = freed != nullptr ? freed->path : "";
     const std::string name(freed != nullptr ? fileNameOf(path) : "A JNI library");
     if (!thrown.empty()) {
-        const bool fatal = contains(uncaught_, thrown) || (programFailed_ && uncaught_.empty());
+        const bool fatal = wasMissed || contains(uncaught_, thrown) || (programFailed_ && uncaught_.empty());
         blame(Failure::fatal(path, name + " cannot start: its JNI_OnLoad threw an exception", thrown), {},
               fatal ? Severity::Error : Severity::Warning, Certainty::Proven);
     } else if (wasLast && programFailed_ && trim(watched_.output).empty()) {

@@ -75,6 +75,8 @@ void TraceReader::read() {
         }
     readEndings();
     for (const SeenProcess& process : watched_.processes)
+        readJavaErrors(process);
+    for (const SeenProcess& process : watched_.processes)
         for (const FailedCall& call : process.failures)
             if (call.path.empty() && !exists(call.lastTried) && secondTryOf(call, process) == SecondTry::None)
                 readAbsence(call, process);
@@ -219,7 +221,8 @@ void TraceReader::readFailure(const FailedCall& call, const SeenProcess& process
     }
     const bool isReplaced = hasNamesake || hasStandIn(call, path, process);
     const bool matters = contains(uncaught_, displayPath(path)) || path == process.program ||
-                         (!isReplaced && (programFailed_ || isWantedByJava(call, path, process)));
+                         (!isReplaced && (programFailed_ || wasMissedByJava(path, process) ||
+                                          isWantedByJava(call, path, process)));
     for (Finding& finding : causes) {
         failure.prove(finding);
         if (!matters) {
@@ -253,7 +256,9 @@ void TraceReader::readAbsence(const FailedCall& call, const SeenProcess& process
         diedSilently && (process.fate != Fate::Unknown || &process == &watched_.processes.back());
     const bool blamed = !hasProblem(Severity::Error) &&
                         ((programFailed_ && named) || diedLast || (!ofWindows && contains(uncaught_, name)));
-    const bool isNoNews = ofWindows || wasLoaded(name, watched_.processes);
+    const bool isNoNews =
+        ofWindows || wasLoaded(name, watched_.processes) ||
+        std::ranges::find(report_.findings, name, &Finding::subject) != report_.findings.end();
     if ((isNoNews && !blamed) || name.empty() || !judged_.insert(call.name).second)
         return;
     const Failure failure = failureOf(call, call.name);

@@ -31,6 +31,14 @@ private:
     void readFailure(const FailedCall& call, const SeenProcess& process, bool hasNamesake);
     void readAbsence(const FailedCall& call, const SeenProcess& process);
 
+    // What their JVMs logged, in trace_java_errors.cpp.
+    void readJavaErrors(const SeenProcess& process);
+    void readJavaError(const JavaError& error, Finding finding, const SeenProcess& process);
+    /// The JVM threw an error for the file, and nothing suggests that the program can do without it.
+    bool wasMissedByJava(const std::string& path, const SeenProcess& process);
+    /// Some library did load for the code that got the error, as when it unpacks its own after a miss.
+    bool hasLibraryOfProject(const JavaError& error, const SeenProcess& process);
+
     // How the processes ended and what they said, in trace_endings.cpp.
     void readEndings();
     void readUnfinishedLoad(const SeenProcess& process);

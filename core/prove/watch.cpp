@@ -3,6 +3,7 @@
 #include "model/bytes.h"
 #include "model/paths.h"
 #include "model/text.h"
+#include "prove/jvm_log.h"
 #include "system/child_os.h"
 #include "system/disk.h"
 #include "system/machine.h"
@@ -10,6 +11,8 @@
 #include <loadlens/error.h>
 
 #include <fmt/format.h>
+
+#include <set>
 
 namespace loadlens::prove {
 namespace {
@@ -37,6 +40,19 @@ void addLoaderLogs(const ChildFolder& folder, const WatchOrder& order, std::int6
             watched.processes.push_back(std::move(process));
         }
     }
+}
+
+void addJvmLogs(const ChildFolder& folder, std::vector<SeenProcess>& processes) {
+    // Java's launcher may start itself again, and then the last program of an id is the JVM.
+    std::set<std::int64_t> ids;
+    for (auto process = processes.rbegin(); process != processes.rend(); ++process)
+        for (const char* before : {".", ".pid"}) {
+            const OpenedFile log =
+                openFile(fmt::format("{}/{}{}{}", folder.path(), channel::jvmLog, before, process->id));
+            process->hasJvmLog = process->hasJvmLog || log.kind == FileKind::File;
+            if (log.kind == FileKind::File && ids.insert(process->id).second)
+                process->javaErrors = readJvmLog(Bytes(log.mapping.span()).text());
+        }
 }
 
 /// Of the programs that ran under one process id, the last has its fate. The first word about it holds.
@@ -95,7 +111,11 @@ Watched watch(const ChildFolder& folder, WatchOrder order, const std::stop_token
     Watched watched;
     order.job.arguments = {"watch", displayPath(folder.path())};
     order.job.askToEnd = [&] { folder.write(channel::stop, ""); };
-    order.job.onOutput = [&watched, show = order.job.onOutput](std::string_view bytes) {
+    order.job.onOutput = [&watched, &noise = order.ownNoise,
+                          show = order.job.onOutput](std::string_view heard) {
+        std::string bytes(heard);
+        if (!noise.empty())
+            bytes = replaced(replaced(replaced(bytes, noise + "\r\n", ""), noise + '\n', ""), noise, "");
         watched.output += bytes;
         if (watched.output.size() > 2 * outputKept)
             watched.output.erase(0, watched.output.size() - outputKept);
@@ -128,6 +148,7 @@ Watched watch(const ChildFolder& folder, WatchOrder order, const std::stop_token
         watched.processes = readDebugEvents(events, joinPath(windows->windowsFolder, "system32"));
     addLoaderLogs(folder, order, last.process, watched);
     addFates(events, watched.processes);
+    addJvmLogs(folder, watched.processes);
     return watched;
 }
 

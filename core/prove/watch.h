@@ -16,6 +16,8 @@ struct WatchOrder {
     ProbeJob job = {};
     /// One more folder for the watcher to remove if we are killed.
     std::string otherFolder = {};
+    /// A line that the programs print only because they are watched. It is not passed on.
+    std::string ownNoise = {};
 };
 
 struct Watched {

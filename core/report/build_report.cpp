@@ -95,6 +95,8 @@ std::vector<std::string> assumptionsOf(const Analysis& analysis) {
                  (analysis.request.host.empty() || analysis.request.host == toString(host->info.kind)))
             assumed.push_back(fmt::format("The {} is {}", product, host->info.path));
     }
+    if (const auto& preloads = analysis.target.glibc.settings.preloads; !preloads.empty())
+        assumed.push_back("The program starts with what is preloaded here: " + listOf(preloads));
     assumed.insert(assumed.end(), analysis.plan.assumed.begin(), analysis.plan.assumed.end());
     const auto mayBeInCurrentFolder = [&](const Link& link) {
         return link.skippedCurrentFolder && link.stake != Stake::Delayed && !link.rule &&
@@ -106,7 +108,10 @@ std::vector<std::string> assumptionsOf(const Analysis& analysis) {
 }
 
 std::vector<std::string> gapsOf(const Analysis& analysis) {
-    std::vector<std::string> gaps = analysis.inputs.skipped;
+    std::vector<std::string> gaps;
+    for (const UnjudgedFile& file : analysis.inputs.unjudged)
+        if (!file.isDamaged())
+            gaps.push_back(file.describe());
     gaps.insert(gaps.end(), analysis.plan.notChecked.begin(), analysis.plan.notChecked.end());
     if (analysis.graph.hasAssumedLibraries)
         gaps.emplace_back("Symbols taken from libraries that are known only by name, such as the system's");

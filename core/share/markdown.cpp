@@ -1,3 +1,4 @@
+#include "model/paths.h"
 #include "model/text.h"
 #include "report/rows.h"
 #include "share/formats.h"
@@ -35,20 +36,75 @@ bool isPlain(std::string_view word) {
            });
 }
 
-/// Anything but plain words becomes code. Backslashes would not stop a forge's links, mentions and emoji.
-std::string inlineText(std::string_view raw) {
-    const std::string text = elided(printable(raw), longestLine);
-    std::vector<std::string> words;
-    for (const std::string_view word : split(text, " ")) {
-        const std::size_t start = std::min(word.find_first_not_of('('), word.size());
-        const std::size_t end = std::max(start, word.find_last_not_of(".,;:)") + 1);
-        const std::string_view core = word.substr(start, end - start);
-        words.push_back(isPlain(core) ? std::string(word)
-                                      : std::string(word.substr(0, start)) + codeSpan(core) +
-                                            std::string(word.substr(end)));
-    }
-    return join(words, " ");
+bool startsPath(std::string_view word) {
+    word = trim(word, "(\"'");
+    return isAbsolute(word) || word.starts_with("\\\\");
 }
+
+/// The length of the word that starts the text. A path is one word, though it may hold spaces: it goes on to
+/// its last folder, or to the end of a name that the report knows.
+std::size_t lengthOfWord(std::string_view text, const std::vector<std::string_view>& spacedNames) {
+    const auto endOfWordAt = [&](std::size_t at) { return std::min(text.find(' ', at), text.size()); };
+    std::size_t length = endOfWordAt(0);
+    for (const std::string_view name : spacedNames)
+        if (const auto at = text.substr(0, name.size() + 1).find(name); at != std::string_view::npos)
+            length = std::max(length, endOfWordAt(at + name.size()));
+    constexpr int mostWordsInFolder = 4;
+    int wordsSinceFolder = 0;
+    for (std::size_t end = length; startsPath(text) && end < text.size() &&
+                                   wordsSinceFolder < mostWordsInFolder &&
+                                   !contains(",;:", text.substr(end - 1, 1));) {
+        const std::string_view next = text.substr(end + 1, endOfWordAt(end + 1) - end - 1);
+        if (startsPath(next))
+            break;
+        end += 1 + next.size();
+        ++wordsSinceFolder;
+        if (next.find_first_of("/\\") != std::string_view::npos) {
+            length = end;
+            wordsSinceFolder = 0;
+        }
+    }
+    return length;
+}
+
+/// Writes a report's sentences. Anything but plain words becomes code, since backslashes would not stop a
+/// forge's links, mentions and emoji.
+class InlineText {
+public:
+    explicit InlineText(const Report& report) {
+        addPath(report.host.path);
+        for (const std::string& input : report.inputs)
+            addPath(input);
+        for (const Module& module : report.modules)
+            addPath(module.path ? *module.path : module.name);
+    }
+
+    std::string operator()(std::string_view raw) const {
+        const std::string text = elided(printable(raw), longestLine);
+        std::vector<std::string> words;
+        for (std::size_t at = 0; at <= text.size();) {
+            const auto word = std::string_view(text).substr(
+                at, lengthOfWord(std::string_view(text).substr(at), spacedNames_));
+            at += word.size() + 1;
+            const std::size_t start = std::min(word.find_first_not_of('('), word.size());
+            const std::size_t end = std::max(start, word.find_last_not_of(".,;:)") + 1);
+            const std::string_view core = word.substr(start, end - start);
+            words.push_back(isPlain(core) ? std::string(word)
+                                          : std::string(word.substr(0, start)) + codeSpan(core) +
+                                                std::string(word.substr(end)));
+        }
+        return join(words, " ");
+    }
+
+private:
+    void addPath(std::string_view path) {
+        for (const std::string_view name : {path, path.substr(path.find_last_of("/\\") + 1)})
+            if (contains(name, " "))
+                spacedNames_.push_back(name);
+    }
+
+    std::vector<std::string_view> spacedNames_;
+};
 
 using Lines = std::vector<std::string>;
 
@@ -90,17 +146,17 @@ LabelledLines detailsOf(const Report& report, const Finding& problem) {
     return rows;
 }
 
-std::string titleOf(const Finding& problem) {
+std::string titleOf(const Finding& problem, const InlineText& inlineText) {
     return "**" + std::string(toString(problem.severity)) + "** " + inlineText(problem.message) + " (" +
            standingOf(problem) + ')';
 }
 
 /// The first problem in full, further ones while there is room, and then a few by their titles.
-void addProblems(Lines& lines, const Report& report) {
+void addProblems(Lines& lines, const Report& report, const InlineText& inlineText) {
     const std::vector<Finding> all = problems(report);
     std::size_t next = 0;
     for (; next < all.size(); ++next) {
-        Lines block = {"", titleOf(all[next])};
+        Lines block = {"", titleOf(all[next], inlineText)};
         addBlock(block, detailsOf(report, all[next]));
         if (next > 0 && lines.size() + block.size() + 2 > wantedLines)
             break;
@@ -112,7 +168,7 @@ void addProblems(Lines& lines, const Report& report) {
         lines.emplace_back();
     for (const std::size_t first = next;
          next < all.size() && (next == first || lines.size() + 2 < wantedLines); ++next)
-        lines.push_back("- " + titleOf(all[next]));
+        lines.push_back("- " + titleOf(all[next], inlineText));
     if (next < all.size())
         lines.back() += ", and " + countOf(all.size() - next, "more problem", "more problems");
 }
@@ -120,6 +176,7 @@ void addProblems(Lines& lines, const Report& report) {
 } // namespace
 
 std::string renderMarkdown(const Report& report) {
+    const InlineText inlineText(report);
     Lines lines = {"### " + std::string(verdictWord(report)) + ": " + inlineText(report.headline), ""};
     for (const auto& [label, text] : targetLines(report))
         lines.push_back("- **" + std::string(label) + ":** " + inlineText(text));
@@ -133,7 +190,7 @@ std::string renderMarkdown(const Report& report) {
     if (report.run)
         lines.emplace_back();
     addBlock(lines, runLines(report, 1));
-    addProblems(lines, report);
+    addProblems(lines, report, inlineText);
     lines.insert(lines.end(), {"", "_Written by Loadlens " + std::string(version()) + "._", ""});
     return join(lines, "\n");
 }

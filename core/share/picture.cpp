@@ -36,12 +36,12 @@ class Painter {
 public:
     void addTitle(const Diagnosis& diagnosis) {
         constexpr std::size_t mostProblems = 4;
-        constexpr std::size_t longestLine = 120;
+        constexpr std::size_t longestCaption = 120;
         const auto addLine = [&](std::string_view word, Picture::Colour ink, std::string_view text,
                                  bool bold) {
             write({margin, top_ + lineHeight / 2}, std::string(word), ink, true);
-            write({margin + widthOf("warning "), top_ + lineHeight / 2}, elided(printable(text), longestLine),
-                  textInk, bold);
+            write({margin + widthOf("warning "), top_ + lineHeight / 2},
+                  elided(printable(text), longestCaption), textInk, bold);
             top_ += lineHeight;
         };
         const Report& report = diagnosis.report;

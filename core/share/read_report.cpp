@@ -274,6 +274,8 @@ Json documentFrom(std::string_view bytes) {
         throw Error("it is empty");
     if (text.find('\0') < 2)
         throw Error("it is binary, or UTF-16 without a byte-order mark");
+    if (!isUtf8(text))
+        throw Error("it is not UTF-8; save it as UTF-8, or ask for the file as Loadlens wrote it");
     if (!trim(text).starts_with('{'))
         throw Error("it is no JSON object; save a report with --json");
     if (nestsTooDeep(text))

@@ -21,7 +21,7 @@ constexpr auto formatNames =
 
 /// Text needs fonts, and so Qt, which the core and the command line do without.
 std::string pngFromWindowProgram(const Report& report, bool unfolded, const std::stop_token& stop) {
-    ProbeJob job = {.program = "loadlens-gui", .timeLimit = std::chrono::seconds(60)};
+    ProbeJob job = {.program = "loadlens-gui", .isSheltered = true, .timeLimit = std::chrono::seconds(60)};
     if (const std::string program = pathOfOurProgram(job.program); kindOf(program) != FileKind::File)
         throw Error("a PNG is drawn by " + displayPath(program) + ", which is not there; use --format svg");
     const ChildFolder folder;
@@ -57,8 +57,22 @@ void requireNoBinary(const std::string& path) {
     // A report does not list all that was read, such as a folder's jars without native code.
     if (const OpenedFile old = openFile(absolutePath(path)); old.kind == FileKind::File)
         if (const Identity identity = identify(Bytes(old.mapping.span()));
-            identity.isBinary() || identity.format == Format::Zip)
+            identity.isBinary() || identity.isArchive())
             throw Error("the output " + path + " is a library, program or archive");
+}
+
+/// A log that came through standard input has no name, so it is known by its text. A pipe may have changed
+/// its encoding and line ends.
+void requireNotTheLog(const std::string& path, std::string_view log) {
+    const auto textOf = [](std::string_view bytes) {
+        std::string text = decodeText(bytes);
+        std::erase_if(text,
+                      [](char c) { return c <= ' ' || c == '?' || static_cast<unsigned char>(c) > '~'; });
+        return text;
+    };
+    if (const OpenedFile old = log.empty() ? OpenedFile() : openFile(absolutePath(path));
+        old.kind == FileKind::File && textOf(Bytes(old.mapping.span()).text()) == textOf(log))
+        throw Error("the output " + path + " is the log that is being explained");
 }
 
 } // namespace
@@ -74,7 +88,10 @@ std::optional<ReportFormat> formatOfFile(std::string_view path) {
     return formatNamed(extensionOf(path));
 }
 
-std::string render(const Report& report, ReportFormat format, TextStyle style, const std::stop_token& stop) {
+std::string render(const Report& given, ReportFormat format, TextStyle style, const std::stop_token& stop) {
+    const bool hasMore = given.run && format != ReportFormat::Text && format != ReportFormat::Json;
+    const std::optional<Report> reduced = hasMore ? std::optional(onlyLoadingFacts(given)) : std::nullopt;
+    const Report& report = reduced ? *reduced : given;
     switch (format) {
     case ReportFormat::Text: break;
     case ReportFormat::Json: return renderJson(report);
@@ -100,6 +117,7 @@ void saveOutput(const std::string& path, std::string_view bytes, const std::vect
 
 void saveReport(const std::string& path, std::string_view bytes, const Request& request,
                 const Report& report) {
+    requireNotTheLog(path, request.errorText);
     saveOutput(path, bytes, filesBehind(request, report));
 }
 

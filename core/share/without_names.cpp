@@ -178,6 +178,7 @@ private:
 } // namespace
 
 Report withoutNames(Report report, const PrivateNames& known) {
+    report = onlyLoadingFacts(std::move(report));
     NameRemover remover(report);
     for (const std::string& user : known.users)
         remover.learn(user, false);

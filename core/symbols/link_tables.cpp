@@ -63,7 +63,14 @@ LinkTables tablesOf(const MachOFile& file) {
 const LinkTableReader::Opened& LinkTableReader::open(const std::string& shown) {
     if (const auto known = archives_.find(shown); known != archives_.end())
         return known->second;
-    Opened opened{std::make_unique<Archive>(shown, ArchiveKind::Zip, contentsOf(shown, 0)), {}};
+    Opened opened;
+    try {
+        opened.archive = openArchive(shown, archiveKindOfName(shown), contentsOf(shown, 0), budget_, {});
+    } catch (const DamagedFile& damage) {
+        throw Error(std::string("its archive ") + damage.what());
+    } catch (const UnreadableArchive& obstacle) {
+        throw Error(std::string("its archive ") + obstacle.what());
+    }
     for (const Archive::Entry& entry : opened.archive->entries())
         opened.entries.emplace(printable(opened.archive->pathOf(entry).substr(shown.size() + 1)), &entry);
     return archives_.emplace(shown, std::move(opened)).first->second;

@@ -34,6 +34,7 @@ private:
     Mapping contentsOf(const std::string& shown, int linksLeft);
     const Opened& open(const std::string& shown);
 
+    UnpackBudget budget_;
     std::map<std::string, Opened> archives_;
 };
 

@@ -20,14 +20,28 @@ using Clock = std::chrono::steady_clock;
 using Process = std::unique_ptr<reproc_t, decltype(&reproc_destroy)>;
 
 constexpr int pollMilliseconds = 25;
-constexpr std::chrono::seconds timeToEnd{8};
+/// Well above what the probe grants to a traced program.
+constexpr std::chrono::seconds timeToEnd{20};
 constexpr std::size_t longestLine = 1 << 20;
 constexpr std::size_t longestLastWords = 400;
 
+/// By its shape, since each library has variables of its own that make it load more.
+bool mayNameFile(std::string_view variable) {
+    const auto name = variable.substr(0, variable.find('='));
+    // Windows' own DLLs do not work without these.
+    if (isOneOf(name, "SystemRoot windir ProgramData ProgramW6432"))
+        return false;
+    return name.starts_with("LD_") || endsWithIgnoringCase(name, "PATH") ||
+           variable.find_first_of("/\\") != std::string_view::npos || matchesPattern(variable, "*.so*") ||
+           matchesPattern(variable, "*.dll*");
+}
+
 /// The whole of it, since reproc would add a second variable of the same name.
-std::vector<std::string> environmentWith(const std::map<std::string, std::string>& changes) {
+std::vector<std::string> environmentFor(const ProbeJob& job) {
     std::vector<std::string> variables = os::ownEnvironment();
-    for (const auto& [name, value] : changes) {
+    if (job.isSheltered)
+        std::erase_if(variables, mayNameFile);
+    for (const auto& [name, value] : job.environment) {
         const std::string start = name + '=';
         std::erase_if(variables, [&](const std::string& old) {
             return caseSensitiveDisk ? old.starts_with(start) : startsWithIgnoringCase(old, start);
@@ -47,7 +61,7 @@ Process start(const ProbeJob& job) {
     const std::string probe = pathOfOurProgram(job.program);
     std::vector<std::string> command = job.arguments;
     command.insert(command.begin(), displayPath(probe));
-    const auto environment = environmentWith(job.environment);
+    const auto environment = environmentFor(job);
     const auto variables = pointersTo(environment);
     // Not our current folder: Windows would look for the driver among the inspected files.
     const std::string folder = displayPath(folderOf(probe));

@@ -19,6 +19,8 @@ struct ProbeJob {
     std::vector<std::string> arguments = {};
     /// Variables to set, on top of ours.
     std::map<std::string, std::string> environment = {};
+    /// Of our own variables it gets none that could name a file, such as LD_PRELOAD or a plug-in's path.
+    bool isSheltered = false;
     std::chrono::milliseconds timeLimit = std::chrono::seconds(20);
     /// Gets each line that looks like a JSON object. If it throws, the child is ended.
     std::function<void(std::string_view line)> onLine = {};

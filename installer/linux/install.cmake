@@ -16,9 +16,13 @@ foreach(program loadlens-gui loadlens-probe loadlens-lief)
     endif()
 endforeach()
 
-execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.a
-    OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
-set(linked ${libraries} ${runtime} ${fmt_DIR} ${nlohmann_json_DIR} ${utf8cpp_DIR} ${CLI11_DIR})
+set(linked ${libraries} ${fmt_DIR} ${nlohmann_json_DIR} ${utf8cpp_DIR} ${CLI11_DIR})
+foreach(name stdc++ c archive deflate z lzma zstd bz2)
+    execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=lib${name}.a
+        OUTPUT_VARIABLE file OUTPUT_STRIP_TRAILING_WHITESPACE)
+    cmake_path(NORMAL_PATH file)
+    list(APPEND linked ${file})
+endforeach()
 if(TARGET loadlens-lief)
     list(APPEND linked ${LIEF_DIR})
 endif()

@@ -20,5 +20,5 @@ if(TARGET loadlens-gui)
     # Qt opens its platform plug-in at run time, so dpkg-shlibdeps cannot see it.
     set(CPACK_DEBIAN_PACKAGE_DEPENDS qt6-qpa-plugins)
 endif()
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "qt6-wayland, libdeflate-dev, zlib1g-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "qt6-wayland, libarchive-dev, libdeflate-dev, zlib1g-dev")
 include(CPack)

@@ -56,7 +56,7 @@ keep_licence() { install -Dm644 "$1" "$2/share/licenses/$3.txt"; }
 # static_library PREFIX SOURCE-PACKAGE DEBIAN-RELEASE OPTION...: an empty release is this machine's.
 static_library() {
     "$root/installer/setup/apt-source.sh" "$2" "$3"
-    cmake -S "$2" -B build --install-prefix "$1" -DCMAKE_INSTALL_LIBDIR=lib -DCMAKE_BUILD_TYPE=Release \
+    cmake -S "$2" -B build -G Ninja --install-prefix "$1" -DCMAKE_INSTALL_LIBDIR=lib -DCMAKE_BUILD_TYPE=Release \
         -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DBUILD_SHARED_LIBS=OFF "${@:4}"
     cmake --build build --parallel "$(nproc)" --target install
     keep_licence "$2/debian/copyright" "$1" "$2"

@@ -1,4 +1,4 @@
-loadlens_add_suite(cli-tests cli_test.cpp probe_test.cpp)
+loadlens_add_suite(cli-tests cli_test.cpp probe_test.cpp saved_text_test.cpp)
 target_compile_definitions(cli-tests PRIVATE
     LOADLENS_CLI="$<TARGET_FILE:loadlens>"
     LOADLENS_PROBE="$<TARGET_FILE:loadlens-probe>"

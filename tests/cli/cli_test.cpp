@@ -51,6 +51,14 @@ class CliTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aListOfPlatformsIsRefused() {
+        TempFolder folder;
+        const Finished result = loadlensWith(
+            {"check", folder.write("a.dll", dll()), "--platform", "linux-x86_64@2.17,windows-x86_64"});
+        EXPECT(exitsWith(2, result));
+        EXPECT(mentions(result.errors, {"--platform"}));
+    }
+
     void explainsALog() {
         TempFolder folder;
         const auto log = folder.write("run.log", "ImportError: libGL.so.1: cannot open shared object file");

@@ -16,6 +16,7 @@ set(sources
     windows_redirection_test.cpp
     windows_runtime_test.cpp
     windows_search_test.cpp
+    wrappers_test.cpp
 )
 if(can_build_elf)
     list(APPEND sources ld_cache_test.cpp linux_test.cpp musl_test.cpp)

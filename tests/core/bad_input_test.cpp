@@ -50,10 +50,6 @@ private slots:
         EXPECT(isRefusedInOneLine({.inputs = {good, folder.path("absent.dll")}}, {"absent.dll"}));
         EXPECT(isRefusedInOneLine({.inputs = {folder.write("notes.txt", "Some notes.\n")}}, {"notes.txt"}));
         EXPECT(isRefusedInOneLine({.inputs = {folder.makeFolder("empty")}}, {"empty"}));
-        EXPECT(isRefusedInOneLine(
-            {.inputs = {folder.write("cut.jar",
-                                     ZipBuilder().add("a.dll", dll().bytes()).bytes().substr(0, 90))}},
-            {"cut.jar"}));
         EXPECT(isRefusedInOneLine({.inputs = {good}, .host = folder.path("absent.exe")}, {"absent.exe"}));
         EXPECT(isRefusedInOneLine({.inputs = {good}, .root = folder.path("no-drive")}, {"no-drive"}));
         EXPECT(isRefusedInOneLine({.inputs = {good}, .preloads = {folder.path("first.dll")}}, {"first.dll"}));

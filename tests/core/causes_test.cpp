@@ -172,8 +172,9 @@ private slots:
             return predict(
                 machine.request(machine.write("opt/libn.so", library("libn.so").initialExecTls(bytes))));
         };
-        EXPECT(findsOnly(with(4096),
-                         {FindingCode::StaticTls, "libn.so", {"4096", "LD_PRELOAD"}, Severity::Warning}));
+        EXPECT(findsOnly(with(4096), {FindingCode::StaticTls, "libn.so", {"4096", "LD_PRELOAD"}}));
+        EXPECT(findsOnly(with(1400),
+                         {FindingCode::StaticTls, "libn.so", {"1400", "LD_PRELOAD"}, Severity::Warning}));
         EXPECT(isSilent(with(64)));
         machine.write("usr/lib/libn.so", library("libn.so").initialExecTls(4096));
         EXPECT(isSilent(predict(machine.request(machine.write("bin/p", program().needs("libn.so"))))));

@@ -5,6 +5,8 @@
 
 #include <loadlens/explain.h>
 
+#include <filesystem>
+
 using namespace loadlens;
 using namespace loadlens::test;
 
@@ -28,6 +30,15 @@ class ExplainFilesTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aWinePrefixIsARootAsInACheck() {
+        const FakeWindows pc;
+        TempFolder prefix;
+        std::filesystem::copy(pc.path(), prefix.path("drive_c"), std::filesystem::copy_options::recursive);
+        prefix.write("drive_c/app/top.dll", dll().imports("gone.dll"));
+        const Report report = explain({.root = prefix.path(), .errorText = javaError("C:\\app\\top.dll")});
+        EXPECT(finds(report, {FindingCode::MissingLibrary, "gone.dll"}));
+    }
+
     void theNamedFileIsJudgedInTheJvmThatTheTextReveals() {
         FakeWindows pc;
         const auto java = pc.installJdk("tools/my jdk");

@@ -45,6 +45,18 @@ private slots:
                          {FindingCode::WrongLibc, "liba.so", {}, Severity::Warning}));
     }
 
+    void aCleanMuslLacksWhatNoReleaseOfItHas() {
+        TempFolder folder;
+        const auto needing = [&](const std::string& symbol) {
+            return onCleanAlpine(
+                folder.write("liba.so", library().needs("libc.so.6", {symbol + "@GLIBC_2.2.5"})));
+        };
+        for (const std::string symbol : {"argp_parse", "error", "random_r", "fcntl64"})
+            EXPECT(findsOnly(needing(symbol), {FindingCode::WrongLibc, "liba.so", {symbol}}));
+        for (const char* symbol : {"_Exit", "fopen64", "ynf"})
+            EXPECT(findsOnly(needing(symbol), {FindingCode::WrongLibc, "liba.so", {}, Severity::Warning}));
+    }
+
     void thePathFileReplacesTheDefaultFolders() {
         FakeAlpine alpine;
         const auto request = alpine.request(alpine.write("opt/liba.so", library().needs("libstdc++.so.6")));

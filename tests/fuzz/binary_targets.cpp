@@ -172,20 +172,24 @@ bool readApiSets(std::string_view bytes) {
     return schema && schema->hostOf("api-ms-win-core-file-l1-1-0.dll", "kernel32.dll").has_value();
 }
 
-bool readZip(std::string_view bytes) {
+bool readArchive(std::string_view bytes) {
     try {
-        const Archive archive("a.jar", ArchiveKind::Jar, mappingOf(bytes));
+        UnpackBudget budget;
+        const auto archive = openArchive("a", std::nullopt, mappingOf(bytes), budget, {});
         bool intact = true;
-        for (const Archive::Entry& entry : archive.entries()) {
-            const std::string path = archive.pathOf(entry);
-            if (!path.starts_with("a.jar!/") || contains(path + '/', "/../"))
+        for (const Archive::Entry& entry : archive->entries()) {
+            const std::string path = archive->pathOf(entry);
+            if (!path.starts_with("a!/") || contains(path + '/', "/../"))
                 throw std::logic_error("an entry's name leaves the archive");
-            archive.isLink(entry);
-            archive.read(entry, identifyBytes);
-            intact = archive.packed(entry).unpack(true).has_value() && intact;
+            archive->isLink(entry);
+            archive->hasBackslashes(entry);
+            archive->read(entry, identifyBytes);
+            intact = archive->obstacleTo(entry).empty() && archive->packed(entry).unpack(true).has_value() &&
+                     intact;
         }
         return intact;
-    } catch (const Error&) {
+    } catch (const std::runtime_error&) {
+        // It is damaged, unreadable or past a limit.
         return false;
     }
 }

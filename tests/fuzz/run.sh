@@ -14,8 +14,8 @@ flags=(-std=c++20 -O1 -gline-tables-only '-fsanitize=fuzzer,address,undefined' -
 
 # Only these are instrumented; the ordinary build supplies whatever else they call.
 # GCC and Clang lay out nlohmann's ordered_json differently, so each source that a target runs with it is here.
-sources=(tests/fuzz/{libfuzzer_entry,targets,binary_targets}.cpp core/binary/*.cpp core/package/archive.cpp
-    core/explain/{clues,error_texts,excerpt,real_failures}.cpp core/gpu/{machine,pasted_machine}.cpp core/model/text.cpp
+sources=(tests/fuzz/{libfuzzer_entry,targets,binary_targets}.cpp core/binary/*.cpp core/package/{,zip_,stream_}archive.cpp
+    core/explain/{clues,error_texts,excerpt,quotation,real_failures}.cpp core/gpu/{machine,pasted_machine}.cpp core/model/text.cpp
     core/model/{bytes,paths}.cpp core/bench/{case,run_json,run_text}.cpp core/report/{json_report,text_report,tree_report,rows}.cpp
     core/share/*.cpp core/share/layout/*.cpp core/model/problems.cpp)
 
@@ -29,8 +29,8 @@ build() {
         printf '%s\0' "$source" -o "${objects[-1]}"
     done >"$out/jobs"
     xargs -0 -a "$out/jobs" -n 3 -P "$(nproc)" ccache "clang++-$clang" "${flags[@]}" -c
-    "clang++-$clang" "${flags[@]}" "${objects[@]}" build/core/libloadlens-core.a -lpugixml -lzip -ldeflate -lnettle \
-        -L"$("$root/installer/setup/reproc.sh")/lib" -lreproc -o "$out/fuzzer"
+    "clang++-$clang" "${flags[@]}" "${objects[@]}" build/core/libloadlens-core.a -lpugixml -lzip -larchive -ldeflate \
+        -lz -lnettle -L"$("$root/installer/setup/reproc.sh")/lib" -lreproc -o "$out/fuzzer"
 
     build/tests/bin/fuzz-seeds "$out/corpus"
     # Each phrase that explain knows is a seed, since no fuzzer would guess one.

@@ -8,6 +8,7 @@
 #include "support/macho_builder.h"
 #include "support/manifest_xml.h"
 #include "support/process.h"
+#include "support/tar_builder.h"
 
 #include <loadlens/inspect.h>
 #include <loadlens/render.h>
@@ -106,7 +107,9 @@ Samples apiSetSchemas() {
 
 Samples archives() {
     const auto zip = ZipBuilder().add("a/b.dll", dll().bytes()).add("../c.txt", "text", Compression::Stored);
-    return {zip.bytes(), "#!/bin/sh\n" + zip.bytes()};
+    const auto tar = TarBuilder().add("a/b.dll", dll().bytes()).link("c.dll", "a/b.dll");
+    return {zip.bytes(), "#!/bin/sh\n" + zip.bytes(), tar.bytes(), tar.bytes(Codec::Gzip),
+            compressed(dll().bytes(), Codec::Zstd)};
 }
 
 Samples errorTexts() {
@@ -174,7 +177,7 @@ std::vector<std::string> samplesFor(std::string_view target) {
         {"class", classFiles},
         {"ld-cache", ldCaches},
         {"api-set", apiSetSchemas},
-        {"zip", archives},
+        {"archive", archives},
         {"error-text", errorTexts},
         {"gpu-text", gpuTexts},
         {"report", savedReports},

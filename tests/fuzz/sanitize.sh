@@ -8,7 +8,6 @@ source "$(dirname "$0")/../../installer/setup/common.sh"
 
 build=$root/build/sanitize
 reproc=$("$root/installer/setup/reproc.sh")
-export CCACHE_BASEDIR=$root
 
 # Unoptimised, because compiling takes far longer than these tests run.
 cmake -S "$root" -B "$build" -G Ninja --log-level WARNING -DCMAKE_BUILD_TYPE=None -DLOADLENS_BUILD_GUI=OFF \

@@ -72,7 +72,7 @@ constexpr auto targets = std::to_array<FuzzTarget>({
     {"class", readClass},
     {"ld-cache", readLdCache},
     {"api-set", readApiSets},
-    {"zip", readZip},
+    {"archive", readArchive},
     {"error-text", readErrorText},
     {"gpu-text", unlessRefused<readGpuText>},
     {"report", unlessRefused<readSavedReport>},

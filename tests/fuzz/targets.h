@@ -19,6 +19,6 @@ bool readGpuCode(std::string_view bytes);
 bool readClass(std::string_view bytes);
 bool readLdCache(std::string_view bytes);
 bool readApiSets(std::string_view bytes);
-bool readZip(std::string_view bytes);
+bool readArchive(std::string_view bytes);
 
 } // namespace loadlens::test

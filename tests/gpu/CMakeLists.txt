@@ -1,6 +1,7 @@
 set(sources gpu_text_test.cpp gpu_windows_test.cpp)
 if(can_build_elf)
-    list(APPEND sources gpu_cudnn_test.cpp gpu_driver_test.cpp gpu_inventory_test.cpp gpu_kernels_test.cpp gpu_real_test.cpp)
+    list(APPEND sources gpu_cudnn_test.cpp gpu_driver_test.cpp gpu_inventory_test.cpp gpu_kernels_test.cpp gpu_real_test.cpp
+        nothing_runs_test.cpp)
 endif()
 loadlens_add_suite(gpu-tests ${sources})
 target_include_directories(gpu-tests PRIVATE ${PROJECT_SOURCE_DIR}/core)
@@ -9,6 +10,7 @@ target_compile_definitions(gpu-tests PRIVATE
     LOADLENS_DOUBLES="${LOADLENS_DOUBLES}"
     LOADLENS_REAL_INPUTS="${LOADLENS_REAL_INPUTS}"
     LOADLENS_SOURCE="${PROJECT_SOURCE_DIR}"
+    LOADLENS_STATIC_CLI=$<BOOL:${LOADLENS_STATIC_CLI}>
 )
 add_dependencies(gpu-tests loadlens loadlens-probe)
 if(TARGET loadlens-doubles)

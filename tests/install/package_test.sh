@@ -42,7 +42,8 @@ for prefix in "$scratch/deb/usr" "$scratch/tarball"; do
 done
 check_find_package "$scratch/deb/usr"
 
-libraries=(libzip libdeflate zlib nettle reproc pugixml fmt nlohmann utfcpp cli11 libstdc++ qt6 qcustomplot)
+libraries=(libzip libarchive liblzma libzstd libbz2 libc6 libdeflate zlib nettle reproc pugixml fmt nlohmann utfcpp cli11
+    libstdc++ qt6 qcustomplot)
 was_built loadlens-lief && libraries+=(lief mbedtls spdlog)
 for name in "${libraries[@]}"; do
     check "a notice for $name" grep -i "^======== .*$name" tarball/share/doc/loadlens/THIRD-PARTY-NOTICES.txt

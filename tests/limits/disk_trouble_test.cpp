@@ -218,11 +218,20 @@ private slots:
     void aLinkLoopInAnArchive() {
         TempFolder folder;
         const auto jar = folder.write(
-            "a.jar", StatedZip{.names = {"loop.dll"}, .start = "loop.dll", .size = 8, .links = true}.bytes());
+            "a.zip", StatedZip{.names = {"loop.dll"}, .start = "loop.dll", .size = 8, .links = true}.bytes());
         Request request =
             onCleanWindows({jar, folder.write("b.jar", ZipBuilder().add("b.dll", dll().bytes()))});
         request.preloads = {jar + "!/loop.dll"};
         EXPECT(findsOnly(predict(request), {FindingCode::DamagedFile, "loop.dll", {"loop of links"}}));
+    }
+
+    void pipMakesAFileOfALink() {
+        TempFolder folder;
+        const auto wheel = folder.write(
+            "a.whl", StatedZip{.names = {"link.dll"}, .start = "b.dll", .size = 5, .links = true}.bytes());
+        const auto other =
+            folder.write("b.whl", ZipBuilder().add("b.dll", dll().imports("link.dll").bytes()));
+        EXPECT(findsOnly(predict(onCleanWindows({wheel, other})), {FindingCode::DamagedFile, "link.dll"}));
     }
 
     void entryNamesWriteNothing() {
@@ -234,7 +243,7 @@ private slots:
             jar.add(name, dll().bytes());
         const std::string input = folder.write("a/b/c/a.jar", jar);
         const Report report = predict(onCleanWindows({input}));
-        EXPECT(isSilent(report));
+        QVERIFY(report.verdict == Verdict::Loads);
         for (const char* name : {"up.dll", "back.dll", "drive.dll", "absolute.dll"}) {
             QVERIFY(moduleNamed(report, name) != nullptr);
             EXPECT(mentions(*moduleNamed(report, name)->path, {input + "!/"}));

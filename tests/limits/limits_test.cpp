@@ -2,6 +2,7 @@
 
 #include "support/fake_windows.h"
 #include "support/suite.h"
+#include "support/tar_builder.h"
 
 using namespace loadlens;
 using namespace loadlens::test;
@@ -77,6 +78,13 @@ private slots:
         for (const char* ending : {".dll", ".jar"})
             EXPECT(refuses(checkJar(StatedZip{numbered(5, ending), dll().bytes(), 7 * gibibyte}.bytes()),
                            {"limit of 32 GiB"}));
+    }
+
+    void aCompressedFileCountsTowardsTheLimits() {
+        std::string bytes = dll().bytes();
+        for (int depth = 0; depth < 40; ++depth)
+            bytes = TarBuilder().add("inner.tar.gz", bytes).bytes(Codec::Gzip);
+        EXPECT(refuses(checkJar(ZipBuilder().add("a.tgz", bytes).bytes()), {"limit of 8 archives"}));
     }
 
     void nesting() {

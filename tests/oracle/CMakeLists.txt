@@ -2,6 +2,7 @@ loadlens_add_suite(oracle-tests
     comparison.cpp
     dlopen_test.cpp
     elf_layout.cpp
+    glibc_rules_test.cpp
     load_library_test.cpp
     musl_dlopen_test.cpp
     real_frameworks_test.cpp
@@ -56,6 +57,8 @@ if(LIEF_FOUND)
     loadlens_add_suite(reader-tests link_tables_lief.cpp link_tables_loadlens.cpp readers_test.cpp)
     target_include_directories(reader-tests PRIVATE ${PROJECT_SOURCE_DIR}/core)
     target_link_libraries(reader-tests PRIVATE LIEF::LIEF)
+    # LIEF defines a macro of the standard library's.
+    set_target_properties(reader-tests PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
     target_compile_definitions(reader-tests PRIVATE LOADLENS_REAL_INPUTS="${LOADLENS_REAL_INPUTS}")
 else()
     add_test(NAME readers_test COMMAND sh -c

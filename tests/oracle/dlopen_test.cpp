@@ -15,6 +15,9 @@ namespace {
 
 constexpr int requestsPerLayout = 12;
 
+/// The LD_PRELOAD of the request under way. This process has it only while it predicts.
+std::string preloaded;
+
 RealLoad realDlopen(const Request& request) {
     // A JVM resolves links and keeps each library local. Any other program's preloads are taken to be global.
     const bool asJava = fileName(request.host) == "java";
@@ -30,7 +33,8 @@ RealLoad realDlopen(const Request& request) {
     // Loadlens counts a function that would fail at its first call as a failure, hence LD_BIND_NOW.
     probe.environment = {{"LD_LIBRARY_PATH", joined(request.searchPath.value(), ":")},
                          {"LD_BIND_NOW", "1"},
-                         {"LD_DEBUG", "libs,files"}};
+                         {"LD_DEBUG", "libs,files"},
+                         {"LD_PRELOAD", preloaded}};
     return realLoad(probe);
 }
 
@@ -74,6 +78,10 @@ Failure failureOf(const RealLoad& real) {
         {"missing library", QRegularExpression(R"(([^/]+): cannot open shared object)")},
         {"wrong class", QRegularExpression(R"(([^/]+): wrong ELF class)")},
         {"junk", QRegularExpression(R"(([^/]+): (invalid ELF header|file too short))")},
+        {"nodlopen", QRegularExpression(R"(([^/]+): shared object cannot be dlopen)")},
+        {"CPU level", QRegularExpression(R"(([^/]+): CPU ISA level)")},
+        {"static TLS", QRegularExpression(R"(([^/]+): cannot allocate memory in static TLS)")},
+        {"odd header", QRegularExpression(R"(([^/]+): (ELF file .*ABI.* invalid|nonzero padding))")},
         {"program", QRegularExpression(R"(([^/]+): cannot dynamically load)")}};
     for (const auto& [kind, pattern] : patterns)
         if (const auto match = pattern.match(QString::fromStdString(real.text)); match.hasMatch())
@@ -118,6 +126,7 @@ bool bindsTooEarly(const Request& request, const RealLoad& real) {
 }
 
 Check agrees(const Request& request, const RealLoad& real, const std::string& folder) {
+    const ScopedVariable preload("LD_PRELOAD", preloaded);
     const auto report = predict(request);
     for (Check check :
          {sameOutcome(report, real.loaded ? withoutUnneeded(real, report, request) : real, folder),
@@ -125,6 +134,16 @@ Check agrees(const Request& request, const RealLoad& real, const std::string& fo
         if (!check.passed())
             return check;
     return real.loaded ? Check{} : blames(report, failureOf(real).culprit);
+}
+
+/// glibc tests the CPU's level and the room for thread-local variables only after it has mapped every file.
+/// We do not look beneath a library that these refuse, so we may name it where glibc names another fault.
+bool failsBeforeLateRule(const Request& request, const RealLoad& real) {
+    return !real.loaded && std::ranges::any_of(predict(request).findings, [&](const Finding& finding) {
+        return (finding.code == FindingCode::StaticTls ||
+                finding.message.ends_with("CPU than this machine's")) &&
+               finding.severity == Severity::Error && finding.subject != failureOf(real).culprit;
+    });
 }
 
 } // namespace
@@ -140,16 +159,22 @@ private slots:
             ElfLayout layout(seed);
             for (int i = 0; i < requestsPerLayout; ++i) {
                 const auto request = layout.nextRequest();
+                preloaded = layout.nextLdPreload();
                 const auto real = realDlopen(request);
-                if (!real.started || bindsTooEarly(request, real))
+                if (!real.started || bindsTooEarly(request, real) || failsBeforeLateRule(request, real))
                     continue;
                 tally.add(real.loaded ? "loads" : failureOf(real).kind);
+                if (!preloaded.empty())
+                    tally.add("with LD_PRELOAD");
                 const auto check = agrees(request, real, layout.path());
-                EXPECT(check.passed() ? check : Check{recipe(seed, request, real) + check.failure});
+                EXPECT(check.passed() ? check
+                                      : Check{recipe(seed, request, real) + "LD_PRELOAD=" + preloaded + '\n' +
+                                              check.failure});
             }
         }
         EXPECT(tally.sawEach({"loads", "missing library", "missing symbol", "missing version", "wrong class",
-                              "junk", "program"}));
+                              "junk", "program", "nodlopen", "CPU level", "static TLS", "odd header",
+                              "with LD_PRELOAD"}));
     }
 };
 

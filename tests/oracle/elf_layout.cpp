@@ -20,6 +20,8 @@ const std::vector<std::string> subfolders = {"glibc-hwcaps/x86-64-v2",
                                              "lib/x86_64-linux-gnu",
                                              "lib64"};
 
+const std::string filtee = "libfiltee.so";
+
 /// Part of glibc, so on every machine, yet not loaded by the probe.
 const std::string systemLibrary = "libresolv.so.2";
 
@@ -33,6 +35,8 @@ ElfLayout::ElfLayout(int seed) : random_(seed) {
             if (random_.percent(25))
                 addCopy(name, folder + '/' + random_.pick(subfolders));
         }
+    write(random_.pick(folders) + '/' + filtee, library(filtee).defines({"function", "variable"}));
+    write("a/libshim.so", library("libshim.so").defines({"function", "variable"}));
     write("top/libtop.so", soundLibrary("libtop.so").needs(names[0]));
     libraries_.insert(libraries_.end(), 3, path("top/libtop.so"));
 }
@@ -66,7 +70,7 @@ void ElfLayout::addCopy(const std::string& name, const std::string& folder) {
 }
 
 std::string ElfLayout::unusableFile(const std::string& name) {
-    switch (random_.below(8)) {
+    switch (random_.below(9)) {
     case 0:
     case 1: return library(name).cpu(Cpu::X86).bytes();
     case 2:
@@ -74,6 +78,8 @@ std::string ElfLayout::unusableFile(const std::string& name) {
     case 4: return std::string(200, 'x');
     case 5: return library(name).bytes().substr(0, random_.below(64));
     case 6: return program().bytes();
+    // The OS ABI, its version, or the padding.
+    case 7: return library(name).bytes().replace(7 + random_.below(3), 1, "\x40");
     default: return program().linkerOptions({"--no-pie"}).bytes();
     }
 }
@@ -91,7 +97,20 @@ ElfBuilder ElfLayout::soundLibrary(const std::string& name) {
         binary.linkerOptions({"-z", "nodefaultlib"});
     if (random_.percent(30))
         binary.linkerOptions({"--hash-style=sysv"});
+    addRareTraits(binary);
     return binary;
+}
+
+void ElfLayout::addRareTraits(ElfBuilder& binary) {
+    if (random_.percent(3))
+        binary.linkerOptions({"-z", "nodlopen"});
+    // No CPU has level 5.
+    if (random_.percent(6))
+        binary.needsCpuLevel(2 + random_.below(4));
+    if (random_.percent(5))
+        binary.initialExecTls(random_.percent(50) ? 100'000 : 64);
+    if (random_.percent(8))
+        binary.linkerOptions({random_.percent(50) ? "--filter" : "--auxiliary", filtee});
 }
 
 void ElfLayout::addNeeds(ElfBuilder& binary, const std::string& ownName) {
@@ -145,6 +164,13 @@ std::string ElfLayout::searchList() {
                 (random_.percent(20) ? random_.pick({"/$LIB", "/$PLATFORM", "/${LIB}", "/$UNKNOWN"}) : "");
     }
     return list;
+}
+
+std::string ElfLayout::nextLdPreload() {
+    if (!random_.percent(20))
+        return {};
+    return random_.pick({path("a/libshim.so"), "libshim.so", "libabsent.so:" + path("a/libshim.so"),
+                         random_.pick(libraries_)});
 }
 
 Request ElfLayout::nextRequest() {

@@ -14,12 +14,15 @@ public:
 
     /// A new choice of library, host, LD_LIBRARY_PATH and preload.
     Request nextRequest();
+    /// Mostly empty.
+    std::string nextLdPreload();
 
 private:
     void addHosts();
     void addCopy(const std::string& name, const std::string& folder);
     std::string unusableFile(const std::string& name);
     ElfBuilder soundLibrary(const std::string& name);
+    void addRareTraits(ElfBuilder& binary);
     void addNeeds(ElfBuilder& binary, const std::string& ownName);
     void addSymbols(ElfBuilder& binary);
     std::string searchList();

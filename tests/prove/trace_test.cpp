@@ -152,7 +152,7 @@ private slots:
         EXPECT(findsOnly(load(scene.write(named("jni"), jni)), {FindingCode::MissingLibrary, named("gone")}));
         EXPECT(findsOnly(load(scene.add("lib", "plain", {"gone"})),
                          {FindingCode::MissingLibrary, named("gone")}));
-        EXPECT(findsOnly(load("nowhere"), {FindingCode::NotOnLibraryPath, "nowhere", {}, Severity::Warning}));
+        EXPECT(findsOnly(load("nowhere"), {FindingCode::NotOnLibraryPath, "nowhere"}));
 #else
         NEEDS(false, "javac");
 #endif

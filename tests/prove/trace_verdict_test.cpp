@@ -141,7 +141,47 @@ private slots:
         Scene scene;
         EXPECT(fails(tracedJava({"thread", scene.path(named("absent"))})));
         EXPECT(findsOnly(tracedJava({"thread", "call"}), {JniMismatch, "Steps.f"}));
-        EXPECT(isSilent(tracedJava({"try", "call"})));
+    }
+
+    void theJvmTellsOfErrorsThatTheProgramHides() {
+        NEEDS(!realHost("java").empty(), "Java");
+        Scene scene;
+        const std::string bad = scene.write(named("bad"), jniLibrary(false));
+        EXPECT(
+            findsOnly(tracedJava({"hide", "nowhere"}), {NotOnLibraryPath, "nowhere", {"Steps", "went on"}}));
+        EXPECT(
+            findsOnly(tracedJava({"hide", scene.path(named("absent"))}), {MissingLibrary, named("absent")}));
+        EXPECT(findsOnly(tracedJava({"hide", "call"}), {JniMismatch, "Steps.f"}));
+        EXPECT(findsOnly(tracedJava({"hide", bad, "hide", "call", "require", scene.add("lib", "other")}),
+                         {MissingLibrary, named("gone")}));
+        // A script between us and the JVM, with the output gone.
+        const std::string script = native(realHost("java")) + " -cp " + native(javaClasses) +
+                                   " Steps try nowhere " +
+                                   (onWindows ? ">NUL 2>NUL" : ">/dev/null 2>&1; true");
+        EXPECT(findsOnly(traced({{onWindows ? "cmd" : "sh", onWindows ? "/c" : "-c", script}}),
+                         {NotOnLibraryPath, "nowhere"}));
+    }
+
+    void java8TellsOfThemToo() {
+        if (onWindows)
+            QSKIP("the real inputs hold Java 8 only for Linux");
+        const std::string java = LOADLENS_REAL_INPUTS "/jdk-8/bin/java";
+        NEEDS(allExist(java), "Java 8");
+        const Scene scene;
+        EXPECT(findsOnly(traced({{java, "-cp", javaClasses, "Steps", "hide", "nowhere"}}),
+                         {NotOnLibraryPath, "nowhere"}));
+        const Report inScript = traced({{"sh", "-c", java + " -cp " + javaClasses + " Steps hide nowhere"}});
+        QCOMPARE(inScript.run->exitStatus, 0);
+        EXPECT(mentions(joined(inScript.notChecked, "\n"), {"kept no log"}));
+    }
+
+    void theProgramsOutputShowsNothingOfTheLog() {
+        NEEDS(!realHost("java").empty(), "Java");
+        const Scene scene;
+        std::string output;
+        traced({.command = {realHost("java"), "-cp", javaClasses, "Steps", "hide", "nowhere"},
+                .onOutput = [&](std::string_view bytes) { output += bytes; }});
+        QCOMPARE(output, "");
     }
 
     void aJavaFallbackIsNoError() {
@@ -163,7 +203,8 @@ private slots:
         const Report report = tracedJava({"require", jni});
         EXPECT(fails(report));
         EXPECT(mentions(textOf(report.findings.front()), {"JNI_OnLoad", "com/x/N"}));
-        EXPECT(loads(tracedJava({"try", jni})));
+        EXPECT(findsOnly(tracedJava({"hide", jni}),
+                         {InitializationFailed, onWindows ? "" : named("jni"), {"com/x/N"}}));
         // Wine may keep a freed DLL mapped.
         if (!onWindows)
             EXPECT(shows(report, named("jni"), Observed::NotLoaded));

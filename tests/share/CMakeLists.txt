@@ -3,7 +3,8 @@ loadlens_add_test(layout SOURCES layout_test.cpp)
 add_library(loadlens-share-samples STATIC samples.cpp)
 target_link_libraries(loadlens-share-samples PUBLIC loadlens-test-support)
 
-loadlens_add_suite(share-tests formats_test.cpp names_test.cpp saved_report_test.cpp share_command_test.cpp)
+loadlens_add_suite(share-tests formats_test.cpp names_test.cpp saved_report_test.cpp secrets_test.cpp
+    share_command_test.cpp)
 target_link_libraries(share-tests PRIVATE loadlens-share-samples)
 target_compile_definitions(share-tests PRIVATE
     LOADLENS_CLI="$<TARGET_FILE:loadlens>"

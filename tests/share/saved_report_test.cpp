@@ -101,7 +101,7 @@ private slots:
         const std::string utf16(reinterpret_cast<const char*>(windows.utf16()), 2 * windows.size());
         QCOMPARE(renderJson(parseReport(utf16)), json);
         EXPECT(mentions(refusalOfBytes(utf16.substr(2)), {"UTF-16"}));
-        EXPECT(mentions(refusalOfBytes(windows.mid(1).toLatin1().toStdString()), {"UTF-8", "line"}));
+        EXPECT(mentions(refusalOfBytes(windows.mid(1).toLatin1().toStdString()), {"save it as UTF-8"}));
     }
 
     void whatIsWrongIsNamed() {

@@ -8,10 +8,12 @@
 #include <loadlens/share.h>
 
 #include <QApplication>
+#include <QCheckBox>
 #include <QClipboard>
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QMessageBox>
+#include <QPlainTextEdit>
 #include <QSignalSpy>
 #include <QTest>
 #include <QTextBlock>
@@ -74,17 +76,25 @@ class ShareActionsTest : public QObject {
 private slots:
     void initTestCase() { QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs); }
 
-    void theShortcutCopiesMarkdownWithoutNames() {
+    void whatWillBeCopiedIsShownFirst() {
         Sharing ui;
         QVERIFY(!ui.window.actions().front()->isEnabled());
-        QVERIFY(ui.show(fullReport()));
+        Report report = fullReport();
+        report.run->command.emplace_back("--token=hunter2");
+        QVERIFY(ui.show(report));
         QTest::keyClick(&ui.window, Qt::Key_C, Qt::ControlModifier | Qt::ShiftModifier);
-        QTRY_VERIFY(copied().starts_with("### FAILS"));
-        EXPECT(omits(copied(), {"annak"}));
+        auto* dialog = ui.window.findChild<QDialog*>("copyPreview");
+        const auto shown = [&] { return dialog->findChild<QPlainTextEdit*>()->toPlainText().toStdString(); };
+        QTRY_VERIFY(shown().starts_with("### FAILS"));
+        EXPECT(omits(shown(), {"annak", "hunter2"}));
 
-        ui.window.actions().last()->trigger();
-        ui.window.actions().front()->trigger();
-        QTRY_VERIFY(mentions(copied(), {"annak"}).passed());
+        dialog->findChild<QCheckBox*>()->click();
+        QTRY_VERIFY(mentions(shown(), {"annak"}).passed());
+        EXPECT(omits(shown(), {"hunter2"}));
+        QVERIFY(copied() == "old" && ui.window.actions().last()->isChecked());
+        const std::string promised = shown();
+        QTest::keyClick(dialog, Qt::Key_Return);
+        QVERIFY(copied() == promised);
     }
 
     void everyExportIsSavedWithoutNames() {

@@ -28,6 +28,14 @@ class ShareCommandTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aPathWithSpacesStaysWholeInMarkdown() {
+        Scene scene;
+        scene.host = scene.pc.write("Program Files/x y/app.exe", readFile(scene.host));
+        const std::string markdown = scene.check({"--format", "markdown"}).output;
+        EXPECT(mentions(markdown, {"Program Files", "x y", "app.exe`"}));
+        EXPECT(omits(markdown, {"Program`", "x`"}));
+    }
+
     void namesGoFromWhatIsMadeForSharing() {
         Scene scene;
         for (const char* format : {"markdown", "html", "svg", "dot"}) {

@@ -1,5 +1,5 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(TestZip REQUIRED IMPORTED_TARGET libzip)
+pkg_check_modules(TestArchives REQUIRED IMPORTED_TARGET libzip libarchive zlib)
 
 add_library(loadlens-test-support STATIC
     elf_builder.cpp
@@ -12,11 +12,15 @@ add_library(loadlens-test-support STATIC
     pe_writer.cpp
     probe.cpp
     process.cpp
+    tar_builder.cpp
     temp_folder.cpp
     zip_builder.cpp
 )
 target_include_directories(loadlens-test-support PUBLIC ..)
-target_link_libraries(loadlens-test-support PUBLIC loadlens::core Qt6::Test PRIVATE PkgConfig::TestZip)
+target_link_libraries(loadlens-test-support PUBLIC loadlens::core Qt6::Test PRIVATE PkgConfig::TestArchives)
+# The suites use it too.
+target_precompile_headers(loadlens-test-support PRIVATE <QJsonDocument> <QJsonObject> <QProcess> <QTest>
+    <filesystem> <fstream> <random> <stop_token>)
 
 add_library(loadlens-test-main OBJECT suite.cpp)
 target_link_libraries(loadlens-test-main PUBLIC loadlens-test-support)

@@ -102,6 +102,13 @@ ElfBuilder& ElfBuilder::initialExecTls(std::size_t bytes) {
     return *this;
 }
 
+ElfBuilder& ElfBuilder::needsCpuLevel(std::size_t level) {
+    assembly_ +=
+        ".section .note.gnu.property,\"a\"\n.align 8\n.long 4, 16, 5\n.asciz \"GNU\"\n.long 0xC0008002, 4, " +
+        std::to_string(1U << (level - 1)) + ", 0\n";
+    return *this;
+}
+
 ElfBuilder& ElfBuilder::rpath(const std::string& folders) {
     return linkerOptions({"--disable-new-dtags", "-rpath", folders});
 }

@@ -33,6 +33,8 @@ public:
     ElfBuilder& section(const std::string& name, const std::string& contents);
     /// A thread-local variable that its code reaches at a fixed offset.
     ElfBuilder& initialExecTls(std::size_t bytes);
+    /// Marks it as the linker's "-z x86-64-v3" does, but also with a level that does not exist.
+    ElfBuilder& needsCpuLevel(std::size_t level);
 
     ElfBuilder& rpath(const std::string& folders);
     ElfBuilder& runpath(const std::string& folders);

@@ -2,6 +2,8 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
 
 add_library(loadlens-ui-test-support STATIC sample_reports.cpp window_driver.cpp)
 target_link_libraries(loadlens-ui-test-support PUBLIC loadlens-ui loadlens-test-support Qt6::Test)
+target_precompile_headers(loadlens-ui-test-support PRIVATE <QAbstractItemView> <QApplication> <QMainWindow> <QTest>
+    <filesystem> <stop_token>)
 
 foreach(name desktop gpu_page symbols views window)
     loadlens_add_test(ui-${name} SOURCES ${name}_test.cpp LIBRARIES loadlens-ui-test-support)

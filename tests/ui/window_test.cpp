@@ -72,12 +72,12 @@ private slots:
     void aPastedErrorIsExplained() {
         WindowDriver ui;
         QGuiApplication::clipboard()->setText(
-            "OSError: [WinError 1455] <b>x</b> Error loading \"Q:\\t\\cudnn64_8.dll\"");
+            "OSError: [WinError 1455] hunter2 Error loading \"Q:\\t\\cudnn64_8.dll\"");
         QVERIFY(ui.checkAfter([&] { ui.press(Qt::Key_V, Qt::ControlModifier); }));
         QCOMPARE(ui.verdict(), "Fails");
         QVERIFY(ui.text("headline").contains("from the text alone"));
         QVERIFY(ui.text("Problem details").contains("paging file is too small to load cudnn64_8.dll"));
-        QVERIFY(ui.text("Problem details").contains("<b>x</b>"));
+        QVERIFY(!ui.text("Problem details").contains("hunter2"));
         QVERIFY(!ui.graph()->isVisible());
     }
 
@@ -142,9 +142,8 @@ private slots:
         QVERIFY(ui.open(jars.broken));
         QGuiApplication::clipboard()->clear();
         ui.click("Copy Report");
-        QTRY_VERIFY(QGuiApplication::clipboard()->text().contains("helper.dll"));
-        QGuiApplication::clipboard()->clear();
-        ui.press(Qt::Key_C, Qt::ControlModifier | Qt::ShiftModifier);
+        QTRY_VERIFY(ui.find<QAbstractButton>("Copy")->isEnabled());
+        ui.click("Copy");
         QTRY_VERIFY(QGuiApplication::clipboard()->text().contains("helper.dll"));
     }
 

@@ -116,7 +116,10 @@ TraceDialog::TraceDialog(Session& session, QWidget* parent)
 
     connect(browseButton, &QPushButton::clicked, this, &TraceDialog::browse);
     connect(start_, &QPushButton::clicked, this, &TraceDialog::start);
-    connect(stop_, &QPushButton::clicked, this, [this] { finish_.request_stop(); });
+    connect(stop_, &QPushButton::clicked, this, [this] {
+        finish_.request_stop();
+        say("The program is asked to end, and gets up to ten seconds to save its work…");
+    });
     connect(buttons, &QDialogButtonBox::rejected, this, &TraceDialog::reject);
     connect(command_, &QLineEdit::textChanged, this,
             [this] { start_->setEnabled(!command_->text().trimmed().isEmpty()); });
@@ -137,7 +140,6 @@ TraceDialog::TraceDialog(Session& session, QWidget* parent)
 }
 
 void TraceDialog::reject() {
-
     if (running_)
         session_.cancel();
     QDialog::reject();

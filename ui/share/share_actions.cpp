@@ -1,15 +1,15 @@
 #include "share/share_actions.h"
 
 #include "session/session.h"
+#include "share/copy_dialog.h"
 #include "share/png.h"
 
 #include <loadlens/share.h>
 
-#include <QClipboard>
 #include <QFileDialog>
-#include <QGuiApplication>
 #include <QMenu>
 #include <QMessageBox>
+#include <QPointer>
 #include <QRegularExpression>
 #include <QToolTip>
 
@@ -58,12 +58,20 @@ public:
     QAction* keepNames() const { return keepNames_; }
 
     void copyReport() {
-        inBackground([this, report = reportToShare(), note = noteOn("Report copied")] {
-            deliver([this, note, text = QString::fromStdString(render(report(), ReportFormat::Markdown))] {
-                QGuiApplication::clipboard()->setText(text);
-                confirm(note);
+        auto* dialog = new CopyDialog(keepNames_, window_);
+        const auto fill = [this, dialog = QPointer(dialog)] {
+            dialog->setText({});
+            inBackground([this, dialog, report = reportToShare(), keep = keepNames_->isChecked()] {
+                deliver([=, this, text = QString::fromStdString(render(report(), ReportFormat::Markdown))] {
+                    if (dialog && keep == keepNames_->isChecked())
+                        dialog->setText(text);
+                });
             });
-        });
+        };
+        connect(keepNames_, &QAction::toggled, dialog, fill);
+        connect(dialog, &QDialog::accepted, this, [this] { confirm(noteOn("Report copied")); });
+        fill();
+        dialog->open();
     }
 
     void exportAs(const Export& kind) {
@@ -82,7 +90,7 @@ private:
     /// To be called on the worker.
     std::function<Report()> reportToShare() const {
         return [shown = session_.diagnosis(), keep = keepNames_->isChecked()] {
-            return keep ? shown->report : withoutNames(shown->report);
+            return keep ? onlyLoadingFacts(shown->report) : withoutNames(shown->report);
         };
     }
 
@@ -147,7 +155,7 @@ QList<QAction*> shareActions(Session& session, QWidget* window) {
     auto* copy = new QAction("Copy &Report", window);
     copy->setObjectName("copyReport");
     copy->setShortcut(Qt::CTRL | Qt::SHIFT | Qt::Key_C);
-    copy->setToolTip("Copy a summary in Markdown, for a bug report (Ctrl+Shift+C)");
+    copy->setToolTip("Show and copy a summary in Markdown, for a bug report (Ctrl+Shift+C)");
     QObject::connect(copy, &QAction::triggered, sharer, &Sharer::copyReport);
 
     auto* menu = new QMenu("&Export", window);

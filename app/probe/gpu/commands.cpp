@@ -20,6 +20,9 @@ void runCommand(const std::vector<std::filesystem::path>& arguments) {
     const std::filesystem::path& command = arguments.front();
     if (command == "gpu" && arguments.size() == 1) {
         printGpus();
+    } else if (command == "gpu" && arguments.size() == 2 && arguments[1] == "system") {
+        ignoreOwnFolder();
+        printGpus();
     } else if (command == "functions" && arguments.size() == 2) {
         if (arguments[1] == "cuda")
             printFunctions(Driver());
@@ -32,7 +35,7 @@ void runCommand(const std::vector<std::filesystem::path>& arguments) {
         std::transform(arguments.begin() + 4, arguments.end(), cases.begin(), toUtf8);
         runBenchmarks(arguments[1], std::stoi(toUtf8(arguments[2])), std::stoi(toUtf8(arguments[3])), cases);
     } else {
-        throw std::invalid_argument("usage: loadlens-probe gpu | functions cuda|nvml|CUDNN-FILE | "
+        throw std::invalid_argument("usage: loadlens-probe gpu [system] | functions cuda|nvml|CUDNN-FILE | "
                                     "bench CUDNN-FILE DEVICE MILLISECONDS CASE...");
     }
 }

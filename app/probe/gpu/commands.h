@@ -16,7 +16,7 @@ inline bool isGpuCommand(std::string_view name) {
 /// "functions" prints which of the functions that we use a library has, and which it lacks.
 int runGpuCommand(const std::vector<std::filesystem::path>& arguments);
 
-/// "gpu" prints one line, also where there is no driver:
+/// "gpu" prints one line, also where there is no driver; "gpu system" takes only the system's driver:
 ///   {"event": "gpu",
 ///    "cuda": {"path": …, "cuda_version": 12020, "error": ERROR},
 ///    "nvml": {"path": …, "cuda_version": 12020, "driver_version": "535.154.05", "error": ERROR},

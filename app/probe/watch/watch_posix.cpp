@@ -1,6 +1,6 @@
 // glibc keeps the log. This process adopts every orphan below it, so that none can slip away.
 
-#include "watch/watch.h"
+#include "watch/ending_posix.h"
 
 #include <csignal>
 #include <cstring>
@@ -40,36 +40,6 @@ namespace {
     ::_exit(1);
 }
 
-std::vector<pid_t> ownChildren() {
-    std::vector<pid_t> children;
-    std::error_code error;
-    for (const auto& entry : std::filesystem::directory_iterator("/proc", error)) {
-        const auto id = static_cast<pid_t>(std::strtol(entry.path().filename().c_str(), nullptr, 10));
-        // This fails for any process that is not ours to wait for.
-        if (siginfo_t info = {};
-            id > 0 && ::waitid(P_PID, static_cast<id_t>(id), &info, WEXITED | WNOHANG | WNOWAIT) == 0)
-            children.push_back(id);
-    }
-    return children;
-}
-
-/// Each round leaves us the children of those that it ended.
-std::size_t endAll(RecordFile& events) {
-    std::size_t ended = 0;
-    for (auto children = ownChildren(); !children.empty(); children = ownChildren()) {
-        // One that has become another user's cannot be ended, nor waited for.
-        std::erase_if(children, [](pid_t child) { return ::kill(child, SIGKILL) != 0; });
-        if (children.empty())
-            break;
-        for (const pid_t child : children)
-            if (int status = 0;
-                ::waitpid(child, &status, 0) == child && WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
-                events.add({"killed", child});
-        ended += children.size();
-    }
-    return ended;
-}
-
 } // namespace
 
 bool watch(const WatchOrder& order, RecordFile& events) {
@@ -89,6 +59,13 @@ bool watch(const WatchOrder& order, RecordFile& events) {
     }
 
     std::optional<int> status;
+    bool wasInterrupted = false;
+    // Such a signal comes from the terminal or a supervisor, and has reached our whole process group.
+    const auto awaitSignal = [&](timespec time) {
+        const int number = ::sigtimedwait(&heard, nullptr, &time);
+        wasInterrupted = wasInterrupted || number == SIGINT || number == SIGTERM || number == SIGHUP;
+        return number;
+    };
     for (;;) {
         int result = 0;
         const pid_t ended = ::waitpid(-1, &result, WNOHANG);
@@ -98,14 +75,16 @@ bool watch(const WatchOrder& order, RecordFile& events) {
             continue;
         if (ended < 0 || (status && !order.follows) || ::getppid() != order.parent || order.isToldToStop())
             break;
-        constexpr timespec pause = {0, 25'000'000};
-        if (const int number = ::sigtimedwait(&heard, nullptr, &pause); number == SIGTERM || number == SIGHUP)
+        if (const int number = awaitSignal({0, 25'000'000}); number == SIGTERM || number == SIGHUP)
             break;
     }
-    events.add({"left", 0, static_cast<std::int64_t>(endAll(events))});
+    while (awaitSignal({}) > 0) {
+    }
+    events.add({"left", 0, static_cast<std::int64_t>(endDescendants(order.isTry, wasInterrupted, events))});
     constexpr int signalBase = 128;
     const int fatal = status && WIFSIGNALED(*status) ? WTERMSIG(*status) : 0;
-    if (!status || (!order.isTry && (fatal == SIGINT || fatal == SIGTERM || fatal == SIGPIPE)))
+    if (!status ||
+        (!order.isTry && (wasInterrupted || fatal == SIGINT || fatal == SIGTERM || fatal == SIGPIPE)))
         events.add({"stopped", command});
     else if (fatal != 0)
         events.add({"crashed", command, signalBase + fatal});

@@ -1,6 +1,7 @@
 // A debugger that only takes notes. A job holds the processes, so they end with us whatever happens.
 
 #include "loader.h"
+#include "watch/ending_windows.h"
 #include "watch/load_calls.h"
 #include "watch/watch.h"
 
@@ -83,14 +84,37 @@ public:
         return true;
     }
 
-    /// Also those that have left the job.
-    void endAll() const {
-        for (const auto& entry : processes_) {
-            events_.add({"killed", entry.first});
-            TerminateProcess(entry.second.handle, 1);
-        }
+    /// Goes on as the debugger until all have ended, or the time is up.
+    void awaitEnd(std::chrono::milliseconds time) {
+        for (const ULONGLONG end = GetTickCount64() + time.count(); running() != 0 && GetTickCount64() < end;)
+            step();
     }
 
+    void noteEnding() const {
+        for (const auto& entry : processes_)
+            events_.add({"killed", entry.first});
+    }
+
+    /// Gives each process time to save its work: first as a user would ask, then as a closing console does.
+    void askAllToEnd() {
+        for (const auto& [id, process] : processes_)
+            // Many programs take a second Ctrl+C as an order to stop saving.
+            if (!process.wasInterrupted && !closeWindowsOf(id))
+                sendConsoleEvent(process.handle, process.kernelBase, CTRL_C_EVENT);
+        awaitEnd(prove::timeToObey);
+        for (const auto& entry : processes_)
+            sendConsoleEvent(entry.second.handle, entry.second.kernelBase, CTRL_CLOSE_EVENT);
+        awaitEnd(prove::timeToObey);
+    }
+
+    /// Also those that have left the job.
+    void killAll() const {
+        for (const auto& entry : processes_)
+            TerminateProcess(entry.second.handle, 1);
+    }
+
+    /// The user has pressed Ctrl+C.
+    bool wasInterrupted() const { return wasInterrupted_; }
     std::size_t running() const { return processes_.size(); }
     /// The command's exit status, once it has ended.
     std::optional<DWORD> status() const { return status_; }
@@ -104,6 +128,8 @@ private:
         std::map<void*, std::filesystem::path> modules = {};
         /// The loader breaks once for a debugger, and once more under WOW64.
         std::set<DWORD> greetings = {};
+        const void* kernelBase = nullptr;
+        bool wasInterrupted = false;
     };
 
     DWORD handle(const DEBUG_EVENT& event) {
@@ -128,6 +154,8 @@ private:
         case LOAD_DLL_DEBUG_EVENT:
             if (const auto path = takePath(event.u.LoadDll.hFile); !path.empty()) {
                 process.modules[event.u.LoadDll.lpBaseOfDll] = path;
+                if (_wcsicmp(path.filename().c_str(), L"kernelbase.dll") == 0)
+                    process.kernelBase = event.u.LoadDll.lpBaseOfDll;
                 events_.add({"map", id, event.dwThreadId, toUtf8(path)});
             }
             break;
@@ -173,6 +201,9 @@ private:
             process.calls.watch();
             return DBG_CONTINUE;
         }
+        // This tells a debugger of Ctrl+C, and must go unhandled for the program's own handlers to run.
+        if (code == DBG_CONTROL_C)
+            process.wasInterrupted = wasInterrupted_ = true;
         // Windows raises this only under a debugger.
         if (code == EXCEPTION_INVALID_HANDLE)
             return DBG_CONTINUE;
@@ -201,6 +232,7 @@ private:
     DWORD command_;
     std::optional<DWORD> status_;
     DWORD lastStatus_ = 0;
+    bool wasInterrupted_ = false;
     std::map<DWORD, Process> processes_;
     std::map<std::filesystem::path, std::size_t> keptFolders_;
 };
@@ -249,14 +281,14 @@ bool watch(const WatchOrder& order, RecordFile& events) {
             break;
         nextLook = GetTickCount64() + pollMilliseconds;
     }
-    const std::optional<DWORD> status = debugger.status();
+    const std::optional<DWORD> status = debugger.wasInterrupted() ? std::nullopt : debugger.status();
     events.add({"left", 0, static_cast<std::int64_t>(debugger.running())});
+    debugger.noteEnding();
+    if (!order.isTry)
+        debugger.askAllToEnd();
     TerminateJobObject(job, 1);
-    debugger.endAll();
-    constexpr ULONGLONG patience = 5000;
-    for (const ULONGLONG end = GetTickCount64() + patience;
-         debugger.running() != 0 && GetTickCount64() < end;)
-        debugger.step();
+    debugger.killAll();
+    debugger.awaitEnd(prove::timeToObey);
     WaitForSingleObject(started.hProcess, 1000);
 
     if (!status || *status == CONTROL_C_EXIT)

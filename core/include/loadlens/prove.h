@@ -32,7 +32,8 @@ struct TraceRequest {
     bool sharesOutput = false;
     /// Gets the bytes of the program's standard error as they come.
     std::function<void(std::string_view bytes)> onOutput = {};
-    /// Ends the program, and still gives the report.
+    /// Ends the program, and still gives the report. Like the time limit and a stop, it first asks the
+    /// program to end, and waits up to ten seconds.
     std::stop_token finish = {};
 };
 

@@ -92,6 +92,7 @@ enum class FindingCode : std::uint8_t {
     NoGpu,
     JniMismatch,
     StaticTls,
+    UnreadFile,
 };
 
 /// What a real run showed of a module. Elsewhere: another file of its name was loaded.

@@ -20,7 +20,11 @@ struct PrivateNames {
 /// Those of this machine and of whoever runs this program.
 PrivateNames ownNames();
 
-/// With USER and MACHINE in place of the `known` names, and of those that the report's paths give away.
+/// Without the arguments of a traced command, and the words of its output, that loading does not depend on.
+/// They may hold secrets.
+Report onlyLoadingFacts(Report report);
+
+/// The same, and with USER and MACHINE in place of the `known` names and of those that its paths give away.
 Report withoutNames(Report report, const PrivateNames& known = ownNames());
 
 enum class ReportFormat : std::uint8_t { Text, Json, Markdown, Html, Dot, Svg, Png };
@@ -29,9 +33,10 @@ enum class ReportFormat : std::uint8_t { Text, Json, Markdown, Html, Dot, Svg, P
 std::optional<ReportFormat> formatNamed(std::string_view name);
 std::optional<ReportFormat> formatOfFile(std::string_view path);
 
-/// The report as it is, so call withoutNames() first. A verbose style unfolds the graph.
+/// Text and JSON hold the report as it is, and the other formats onlyLoadingFacts(). Names stay, so call
+/// withoutNames() first. A verbose style unfolds the graph.
 /// A PNG is drawn by loadlens-gui; without that program, this throws Error.
-std::string render(const Report& report, ReportFormat format, TextStyle style = {},
+std::string render(const Report& given, ReportFormat format, TextStyle style = {},
                    const std::stop_token& stop = {});
 
 /// For use before a run whose results would be lost. An empty name passes. Throws Error.

@@ -1,0 +1,62 @@
+#include "checks/system_driver.h"
+
+#include "knowledge/tables.h"
+#include "model/paths.h"
+#include "model/text.h"
+#include "system/machine.h"
+
+#include <loadlens/input_kind.h>
+
+namespace loadlens {
+namespace {
+
+/// The folders of the inputs and of what they load. A program in "bin" owns the "lib" beside it too.
+std::vector<std::string> inspectedFolders(const Analysis& analysis) {
+    std::vector<std::string> folders;
+    const auto add = [&](const std::string& path) {
+        const std::string file = fileOnDisk(absolutePath(path));
+        for (const std::string& each : {file, realPath(file)}) {
+            const std::string folder =
+                realPath(kindOf(each) == FileKind::Folder ? each : std::string(folderOf(each)));
+            const bool isPart = isOneOf(fileNameOf(folder), "bin lib lib64 libexec");
+            appendUnique(folders, isPart ? std::string(folderOf(folder)) : folder);
+        }
+    };
+    std::ranges::for_each(analysis.request.inputs, add);
+    std::ranges::for_each(analysis.request.preloads, add);
+    for (const Node& node : analysis.graph.nodes)
+        if (node.status == ModuleStatus::Found && !node.path.empty() &&
+            !isListed(node.name, "driver-libraries"))
+            add(node.path);
+    return folders;
+}
+
+} // namespace
+
+std::vector<std::string> foldersOfSystemDriver(const Analysis& analysis) {
+    // Windows has its driver in System32.
+    if (analysis.target.isWindows())
+        return {};
+    const std::vector<std::string> inspected = inspectedFolders(analysis);
+    const auto isInspected = [&](const std::string& path) {
+        return std::ranges::any_of(
+            inspected, [real = realPath(path)](const std::string& folder) { return isWithin(real, folder); });
+    };
+    // A program may bring a libcuda.so.1 along, but only a driver's installation has NVML beside it.
+    const auto holdsWholeDriver = [&](const std::string& folder) {
+        return std::ranges::all_of(std::array{"libcuda.so.1", "libnvidia-ml.so.1"}, [&](const char* name) {
+            const std::string file = joinPath(folder, name);
+            return kindOf(file) == FileKind::File && !isInspected(file);
+        });
+    };
+    std::vector<std::string> folders;
+    for (const std::string& entry : environmentFolders("LD_LIBRARY_PATH")) {
+        const std::string folder = isAbsolute(entry) ? absolutePath(entry) : "";
+        const bool isUsualPlace = isListed(folder, "driver-folders") && !contains(folder, "/..");
+        if (isUsualPlace || (!folder.empty() && !isInspected(folder) && holdsWholeDriver(folder)))
+            folders.push_back(folder);
+    }
+    return folders;
+}
+
+} // namespace loadlens

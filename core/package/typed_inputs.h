@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace loadlens {
+
+/// The files that a user means.
+struct TypedInputs {
+    /// Each is a file or folder, a path into an archive, or a name that nothing has.
+    std::vector<std::string> paths;
+    /// Elements of a class path that lead nowhere. Java passes over them in silence.
+    std::vector<std::string> absent;
+};
+
+/// Takes apart class paths and jar: URLs, and expands wildcards, which cmd.exe and quotes leave to us. The
+/// name of an existing file is never taken apart. Throws Error for a wildcard that matches nothing.
+TypedInputs expandInputs(const std::vector<std::string>& typed);
+
+} // namespace loadlens
