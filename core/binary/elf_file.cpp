@@ -269,10 +269,14 @@ bool ElfFile::skipsDefaultFolders() const {
     return (flags1_ & flag1NoDefaultLibraries) != 0;
 }
 
-std::uint64_t ElfFile::staticTlsBytes() const {
+bool ElfFile::usesStaticTls() const {
     constexpr std::uint64_t flagStaticTls = 0x10;
+    return (flags_ & flagStaticTls) != 0;
+}
+
+std::uint64_t ElfFile::staticTlsBytes() const {
     const auto* segment = header_.find(ElfHeader::Tls);
-    return segment != nullptr && (flags_ & flagStaticTls) != 0 ? segment->memorySize : 0;
+    return segment != nullptr && usesStaticTls() ? segment->memorySize : 0;
 }
 
 bool ElfFile::forbidsDlopen() const {

@@ -73,6 +73,8 @@ public:
     /// It reaches its own thread-local variables at a fixed offset. Reads every relocation; x86 and ARM64
     /// only.
     bool hasInitialExecTls() const;
+    /// The variables of other libraries that it reaches in that way.
+    std::vector<std::string_view> initialExecImports() const;
     /// The size of its thread-local data, if it asks for a place in the block that is laid out at start-up.
     std::uint64_t staticTlsBytes() const;
 
@@ -143,6 +145,9 @@ private:
     std::uint32_t symbolCount() const;
     template <typename Visit>
     void forEachRelocation(Visit visit) const;
+    template <typename Visit>
+    void forEachInitialExecSymbol(Visit visit) const;
+    bool usesStaticTls() const;
     template <typename Visit>
     bool anyInChain(const ElfQuery& query, Visit visit) const;
 

@@ -275,18 +275,34 @@ Bytes ElfFile::variable(std::string_view name) const {
     return data;
 }
 
-bool ElfFile::hasInitialExecTls() const {
+template <typename Visit>
+void ElfFile::forEachInitialExecSymbol(Visit visit) const {
     const Cpu cpu = header_.platform.cpu;
     const std::uint32_t threadOffset = cpu == Cpu::X64     ? 18
                                        : cpu == Cpu::Arm64 ? 1030
                                        : cpu == Cpu::X86   ? 14
                                                            : 0;
-    bool found = false;
     if (threadOffset != 0)
         forEachRelocation([&](std::uint32_t symbol, std::uint32_t type, bool) {
-            found = found || (type == threadOffset && !isUndefined(entryOf(symbol)));
+            if (type == threadOffset)
+                visit(symbol);
         });
+}
+
+bool ElfFile::hasInitialExecTls() const {
+    bool found = false;
+    forEachInitialExecSymbol([&](std::uint32_t symbol) { found = found || !isUndefined(entryOf(symbol)); });
     return found;
+}
+
+std::vector<std::string_view> ElfFile::initialExecImports() const {
+    std::vector<std::string_view> names;
+    if (usesStaticTls())
+        forEachInitialExecSymbol([&](std::uint32_t symbol) {
+            if (isUndefined(entryOf(symbol)))
+                names.push_back(symbolAt(symbol).name);
+        });
+    return names;
 }
 
 std::vector<ElfUse> ElfFile::symbolUses() const {

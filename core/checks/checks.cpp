@@ -35,6 +35,7 @@ Findings runChecks(const Analysis& analysis) {
         checkNoexecMounts(analysis, findings);
         if (!platform.musl) {
             checkStaticTls(analysis, findings);
+            checkBorrowedTls(analysis, findings);
             checkCpuLevels(analysis, findings);
         }
     }

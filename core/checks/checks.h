@@ -30,6 +30,7 @@ void checkManagedAssemblies(const Analysis& analysis, Findings& findings);
 void checkJni(const Analysis& analysis, Findings& findings);
 void checkNoexecMounts(const Analysis& analysis, Findings& findings);
 void checkStaticTls(const Analysis& analysis, Findings& findings);
+void checkBorrowedTls(const Analysis& analysis, Findings& findings);
 
 /// If not, checkJni() reads only the classes that an export names.
 bool readsAllClasses(const Analysis& analysis);

@@ -124,6 +124,40 @@ void checkNoexecMounts(const Analysis& analysis, Findings& findings) {
     }
 }
 
+void checkBorrowedTls(const Analysis& analysis, Findings& findings) {
+    constexpr std::uint64_t blockAlignment = 64;
+    const std::uint64_t reserve = analysis.target.glibc.settings.staticTlsReserve;
+    const auto elfOf = [&](ModuleId id) {
+        const Binary* file = id != none ? analysis.graph.nodes[id].file : nullptr;
+        return file != nullptr && file->elf && !analysis.graph.nodes[id].loadsAtStart ? &*file->elf : nullptr;
+    };
+    // One initial-exec reference moves all of its provider's thread-local variables into the static block.
+    const auto bytesOf = [&](const Link& link) -> std::uint64_t {
+        const ElfFile* user = elfOf(link.from);
+        const ElfFile* provider = link.refusal ? nullptr : elfOf(link.to);
+        const auto* tls = provider != nullptr ? provider->header().find(ElfHeader::Tls) : nullptr;
+        const auto isProvided = [&](std::string_view name) { return provider->defines(ElfQuery(name)); };
+        return user != nullptr && tls != nullptr && tls->memorySize >= reserve + blockAlignment &&
+                       std::ranges::any_of(user->initialExecImports(), isProvided)
+                   ? tls->memorySize
+                   : 0;
+    };
+    for (const Blame& blame :
+         blameLinks(analysis.graph, [&](const Link& link) { return bytesOf(link) != 0; })) {
+        Finding finding = findingFor(analysis, blame, FindingCode::StaticTls);
+        finding.certainty = Certainty::Likely;
+        finding.message = blame.node.name + " finds no room for its thread-local variables";
+        finding.evidence = {fmt::format("{} reaches them at a fixed offset, which takes {} bytes of static "
+                                        "thread-local storage; after "
+                                        "a program's start glibc has about {}.",
+                                        analysis.graph.nodes[blame.link.from].name, bytesOf(blame.link),
+                                        reserve),
+                            R"(The loader says "cannot allocate memory in static TLS block".)"};
+        finding.fixes = fixesForStaticTls(blame.node, bytesOf(blame.link));
+        findings.push_back(std::move(finding));
+    }
+}
+
 void checkStaticTls(const Analysis& analysis, Findings& findings) {
     // Other libraries may have taken this much of the reserve, as an optimisation.
     constexpr std::uint64_t optionalBytes = 512;

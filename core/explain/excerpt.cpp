@@ -121,12 +121,20 @@ std::size_t takeMark(std::string& text, char mark) {
     return at;
 }
 
+/// An option, a setting or a relative path, of which no folder's name has one after a space.
+bool startsArgument(std::string_view text) {
+    const std::string_view word = text.substr(0, text.find_first_of(" /\\"));
+    return (word.size() > 1 && word.front() == '-') || contains(word, "=") || word == "." || word == "..";
+}
+
 /// Folders may hold spaces, so the path starts at the nearest drive letter, or slash after a gap.
 std::string pathEndingAt(std::string_view text, std::size_t nameBegin, std::size_t end) {
     if (nameBegin == 0 || !holds(std::string_view("/\\"), text[nameBegin - 1]))
         return {};
     for (std::size_t at = nameBegin; at > 0 && !holds(std::string_view("\n'\":;,"), text[at - 1]);) {
         --at;
+        if (text[at] == ' ' && startsArgument(text.substr(at + 1, nameBegin - at)))
+            break;
         if (text[at] != '/' && text[at] != '\\')
             continue;
         if (at >= 2 && hasDriveLetter(text.substr(at - 2)) && (at == 2 || !isDigit(text[at - 3])) &&

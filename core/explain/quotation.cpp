@@ -46,9 +46,19 @@ bool isNameAfter(const Word& before, const Word& word) {
 }
 
 bool isPartOfFolderList(const Word& word) {
+    // Only on Windows do folders often hold a space.
+    if (word.gap == " " && !contains(word.text, "\\") && !isOneOf(word.text, "Files x86"))
+        return false;
     return !contains(word.gap, "=") && !contains(word.text, "@") &&
            (word.text.size() == 1 || word.text.find_first_of("/\\") != std::string_view::npos ||
             isOneOf(word.text, "Files x86"));
+}
+
+/// What lies between an absolute path and a later relative one looks like a folder with many spaces.
+bool holdsSentence(std::string_view path) {
+    constexpr int mostSpaces = 3; // NVIDIA GPU Computing Toolkit
+    return std::ranges::any_of(
+        split(path, "/"), [](std::string_view name) { return std::ranges::count(name, ' ') > mostSpaces; });
 }
 
 class Quoter {
@@ -82,8 +92,12 @@ public:
 
     void keepLibraries() {
         for (const Mention& library : librariesIn(text_)) {
+            // A login at a host whose name ends in ".so".
+            if (contains(library.name, "@"))
+                continue;
             const std::size_t end = library.at + library.name.size();
-            const std::size_t start = library.path.empty() ? library.at : end - library.path.size();
+            const bool hasPath = !library.path.empty() && !holdsSentence(library.path);
+            const std::size_t start = hasPath ? end - library.path.size() : library.at;
             const auto [first, last] = keep(start, end);
             // Of an address, which may hold a login or a token, only the file's name stays.
             const std::string_view whole = text_.substr(words_[first].at, end - words_[first].at);

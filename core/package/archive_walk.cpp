@@ -48,7 +48,9 @@ std::unique_ptr<Archive> ArchiveWalk::open(const std::string& path, Mapping cont
     try {
         return openArchive(path, archiveKindOfName(path), std::move(contents), files_.budget(), progress_);
     } catch (const DamagedFile& damage) {
-        inputs_.unjudged.push_back({path, isNeeded ? DamagedAndNeeded : Damaged, damage.what()});
+        // Data may only look compressed, or be a test's damaged sample.
+        const auto why = isNeeded ? DamagedAndNeeded : isNamedForCode(fileNameOf(path)) ? Damaged : LeftAside;
+        inputs_.unjudged.push_back({path, why, damage.what()});
     } catch (const UnreadableArchive& obstacle) {
         inputs_.unjudged.push_back({path, Unreadable, obstacle.what()});
     }

@@ -20,9 +20,12 @@ bool isSurelyData(std::string_view path) {
     // folders.
     if (name.starts_with("._") || contains(path, ".dSYM/"))
         return true;
+    // Some builds give a library this suffix, to keep tools from touching it.
+    if (name.ends_with(".txt") && osOfLibraryName(name.substr(0, name.size() - 4)))
+        return false;
     return isOneOf(extensionOf(withoutCompressionSuffix(name)),
                    "py pyc pyi h hpp cuh c cpp java js ts json xml txt md html css properties csv "
-                   "png svg gif jpg cmake mf mo o obj lib exp pdb debug ko sys mui npz docx xlsx pptx");
+                   "png svg gif jpg cmake mf mo o obj exp pdb debug ko sys mui npz docx xlsx pptx");
 }
 
 bool isLibrary(std::string_view name, const Identity& identity) {
@@ -33,9 +36,15 @@ bool isUnknownWrapper(std::string_view name) {
     const auto extension = extensionOf(name);
     const auto inner = name.substr(0, name.size() - std::min(name.size(), extension.size() + 1));
     // These also wrap web pages and data, so the name inside decides.
-    if (isOneOf(extension, "br lz lz4 lzo sz snappy z pack enc"))
+    if (isOneOf(extension, "br lz lz4 lzf lzo sz snappy z zz zlib deflate pack enc b64 base64"))
         return osOfLibraryName(inner) || archiveKindOfName(inner) || inner.ends_with(".tar");
     return isOneOf(extension, "deb rpm msi cab dmg pkg iso squashfs snap asar");
+}
+
+bool isNamedForCode(std::string_view name) {
+    const auto inner = withoutCompressionSuffix(name);
+    return osOfLibraryName(inner) || archiveKindOfName(inner) ||
+           isOneOf(extensionOf(inner), "tar tgz txz tbz tbz2 tzst");
 }
 
 bool mayBeLauncher(Bytes head) {

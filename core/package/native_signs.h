@@ -14,6 +14,9 @@ bool isLibrary(std::string_view name, const Identity& identity);
 /// It is named like a package or a compressed file of a kind that Loadlens does not read.
 bool isUnknownWrapper(std::string_view name);
 
+/// It is named as a library, a zip or a tarball is, with or without a suffix for its compression.
+bool isNamedForCode(std::string_view name);
+
 /// A program or script, behind which a zip may lie.
 bool mayBeLauncher(Bytes head);
 

@@ -8,6 +8,8 @@
 #include <loadlens/input_kind.h>
 #include <loadlens/request.h>
 
+#include <charconv>
+
 namespace loadlens {
 namespace {
 
@@ -15,14 +17,29 @@ bool leadsToFile(const std::string& typed) {
     return kindOf(fileOnDisk(absolutePath(typed))) != FileKind::Absent;
 }
 
-/// Java prints "jar:file:/C:/my%20app/a.jar!/b.dll" for a resource.
+std::string withoutPercentEscapes(std::string_view url) {
+    std::string path;
+    for (std::size_t at = 0; at < url.size(); ++at) {
+        unsigned char byte = 0;
+        const bool isEscape =
+            url[at] == '%' && at + 2 < url.size() &&
+            std::from_chars(&url[at + 1], &url[at + 2] + 1, byte, 16).ptr == &url[at + 2] + 1;
+        path += isEscape ? static_cast<char>(byte) : url[at];
+        at += isEscape ? 2 : 0;
+    }
+    return path;
+}
+
+/// For a resource, Java prints "jar:file:/C:/my%20app/a.jar!/b.dll", and Spring Boot
+/// "jar:nested:/app.jar/!BOOT-INF/lib/a.jar!/b.dll".
 std::string withoutUrlScheme(std::string_view typed) {
-    typed.remove_prefix(typed.starts_with("jar:file:") ? 4 : 0);
-    if (!typed.starts_with("file:/"))
+    const std::string_view url = typed.substr(typed.starts_with("jar:") ? 4 : 0);
+    if (!url.starts_with("file:/") && !url.starts_with("nested:/"))
         return std::string(typed);
-    typed = typed.substr(typed.find('/'));
-    typed.remove_prefix(typed.starts_with("///") ? 2 : 0);
-    return replaced(typed.substr(hasDriveLetter(typed.substr(1)) ? 1 : 0), "%20", " ");
+    std::string_view path = url.substr(url.find('/'));
+    path.remove_prefix(path.starts_with("///") ? 2 : 0);
+    path.remove_prefix(hasDriveLetter(path.substr(1)) ? 1 : 0);
+    return withoutPercentEscapes(url.starts_with("nested:") ? replaced(path, "/!", "!/") : std::string(path));
 }
 
 /// A wildcard also matches a folder's notes and pictures, which are no reason to refuse it.
@@ -31,7 +48,8 @@ bool isWorthChecking(const std::string& path) {
     const Bytes bytes(file.mapping.span());
     const Identity identity = identify(bytes);
     return file.kind == FileKind::Unreadable || isLibrary(fileNameOf(path), identity) ||
-           archiveKindOfName(path) || identity.isArchive() || (mayBeLauncher(bytes) && endsWithZip(bytes));
+           isNamedForCode(fileNameOf(path)) || identity.format == Format::Zip ||
+           (mayBeLauncher(bytes) && endsWithZip(bytes));
 }
 
 std::vector<std::string> matchesOf(const std::string& typed, bool inClassPath) {
@@ -87,6 +105,10 @@ TypedInputs expandInputs(const std::vector<std::string>& typed) {
             throw Error(each + " matches no library, program or archive");
         inputs.paths.push_back(path);
     }
+    // The top of an archive is the archive.
+    for (std::string& path : inputs.paths)
+        if (path.ends_with("!/") && kindOf(absolutePath(path)) == FileKind::Absent)
+            path.resize(path.size() - 2);
     return inputs;
 }
 

@@ -3,6 +3,7 @@
 #include "host/host_program.h"
 #include "model/paths.h"
 #include "model/text.h"
+#include "system/disk.h"
 #include "system/machine.h"
 
 #include <fmt/format.h>
@@ -45,6 +46,7 @@ struct Passage {
     std::string message;
     /// Java 8 cuts a long line short, which leaves only the start of the name, or nothing.
     std::string className;
+    bool isCut = false;
     std::string method;
     std::string thread;
 };
@@ -61,6 +63,7 @@ std::optional<Passage> passageOf(std::string_view record) {
                    .message = std::string(colon == std::string_view::npos ? "" : exception.substr(colon + 2)),
                    .className = std::string(
                        holder == std::string_view::npos ? "" : trim(frame.substr(holder + 6), "'>")),
+                   .isCut = !frame.ends_with("'>"),
                    .method = std::string(between(frame, "'", "'")),
                    .thread = std::string(between(record.substr(place), "for thread ", "\n"))};
 }
@@ -72,18 +75,43 @@ bool isOfJdk(std::string_view className) {
     });
 }
 
+/// Java announces JDK_JAVA_OPTIONS in its first line, where such a script looks for the version. One that
+/// picks the line with the word "version" takes no harm.
+bool readsFirstLineOfJava(std::string_view script) {
+    return std::ranges::any_of(split(script, "\n"), [](std::string_view line) {
+        constexpr std::string_view option = "-version";
+        const auto at = line.find(option);
+        const auto rest = at == std::string_view::npos ? "" : line.substr(at + option.size());
+        return (contains(rest, "2>") || contains(rest, "2^>")) && !contains(rest, "version");
+    });
+}
+
+bool wouldMisleadScript(const WatchOrder& order) {
+    return std::ranges::any_of(order.command, [&](const std::string& word) {
+        const OpenedFile file =
+            openFile(isAbsolute(word) ? absolutePath(word) : joinPath(order.currentFolder, word));
+        constexpr std::size_t longestScript = 1U << 18U;
+        const std::string_view text = Bytes(file.mapping.span()).text().substr(0, longestScript);
+        return readsFirstLineOfJava(word) || readsFirstLineOfJava(text.substr(0, text.find('\0')));
+    });
+}
+
 } // namespace
 
 void askJvmsToLog(const ChildFolder& folder, WatchOrder& order) {
     const std::string file = displayPath(joinPath(folder.path(), channel::jvmLog)) + ".%p";
     // A JVM that cannot open its log does not start.
-    if (!fitsCodePage(file) || folder.path().find_first_of("\"'%") != std::string::npos)
+    if (!fitsCodePage(file) || folder.path().find_first_of("\"'%") != std::string::npos ||
+        wouldMisleadScript(order))
         return;
+    // With "gc", a JVM names its collector as it starts. So an empty log is one that was switched off.
+    const std::string logOption = fmt::format(R"(-Xlog:exceptions,gc:file="{}":none:filecount=0)", file);
+    if (const auto off = std::ranges::find(order.command, "-Xlog:disable"); off != order.command.end())
+        order.command.insert(off + 1, logOption);
     // Not JAVA_TOOL_OPTIONS: Java 8 reads that too, and does not start with an option that it does not know.
     constexpr const char* variable = "JDK_JAVA_OPTIONS";
     const std::string usersOwn = environmentValue(variable);
-    const std::string options = fmt::format(R"({}{}'-Xlog:exceptions=info:file="{}":none:filecount=0')",
-                                            usersOwn, usersOwn.empty() ? "" : " ", file);
+    const std::string options = fmt::format("{}{}'{}'", usersOwn, usersOwn.empty() ? "" : " ", logOption);
     order.job.environment[variable] = options;
     order.ownNoise = fmt::format("NOTE: Picked up {}: {}", variable, options);
     if (isJava8(order.command.front()))
@@ -121,8 +149,12 @@ std::vector<JavaError> readJvmLog(std::string_view log) {
             lastOfThread[passage->thread] = errors.size();
             errors.push_back({passage->type, passage->message, isOfJdk(passage->className)});
         }
-        if (!isOfJdk(passage->className))
-            appendUnique(errors[lastOfThread[passage->thread]].classes, passage->className);
+        std::vector<std::string>& classes = errors[lastOfThread[passage->thread]].classes;
+        const auto isSameOrCut = [&](const std::string& known) {
+            return passage->isCut ? known.starts_with(passage->className) : known == passage->className;
+        };
+        if (!isOfJdk(passage->className) && std::ranges::none_of(classes, isSameOrCut))
+            classes.push_back(passage->className);
     }
     return errors;
 }

@@ -29,9 +29,10 @@ namespace channel {
 /// and each "temporary" folder.
 constexpr const char* command = "command";
 /// From the watcher: "unstartable" (why), "killed" for each process that it ends, "left" (their number),
-/// and last "exited", "crashed" or "stopped" (status). On Windows also "start" (program) and "end" (status,
-/// "exited" or "crashed"); "map", "unmap", "call" and "return" (thread, name);
-/// and "error" after a failed call, or "stillborn" for a program that cannot start (error, text).
+/// "forced" if one did not end when asked, and last "exited", "crashed" or "stopped" (status). On Windows
+/// also "start" (program) and "end" (status, "exited" or "crashed"); "map", "unmap", "call" and "return"
+/// (thread, name); and "error" after a failed call, or "stillborn" for a program that cannot start (error,
+/// text).
 constexpr const char* events = "events";
 /// Its presence tells the watcher to end everything.
 constexpr const char* stop = "stop";

@@ -59,6 +59,8 @@ Report recordAndJudge(const TraceRequest& request, const ProgressCallback& progr
                               countOf(run.loaded.size(), "library", "libraries"),
                               run.failed.empty() ? "no load failed"
                                                  : countOf(run.failed.size(), "load failed", "loads failed"));
+    if (watched.wasForced)
+        run.summary += ". A process did not end when asked, and was killed; it may have lost unsaved work";
     if (watched.left != 0 && (watched.ending == RunEnding::Exited || watched.ending == RunEnding::Crashed))
         report.notChecked.push_back(fmt::format(
             "What {} would have loaded: it left them running, and they were ended; --follow waits for them",

@@ -30,33 +30,53 @@ std::string_view projectOf(std::string_view className) {
     return className.substr(0, static_cast<std::size_t>(last.data() - className.data()) + last.size());
 }
 
+/// A JVM frees a library whose JNI_OnLoad fails.
+bool staysLoaded(const SeenFile& file) {
+    return file.atRunTime && !file.failed && !file.unloaded;
+}
+
+/// A framework unpacks its library under a name with a random number.
+bool isTempCopy(const SeenFile& file) {
+    constexpr int fewestDigits = 5;
+    return std::ranges::count_if(fileNameOf(file.path), isDigit) >= fewestDigits;
+}
+
+/// The name itself, or the same with a version, a CPU or a random number.
+bool isCopyOf(const SeenFile& file, const std::string& wanted) {
+    const std::string name = spellingOf(file.path);
+    return isTempCopy(file) ? contains(name, wanted)
+                            : name == wanted || (name.starts_with(wanted) &&
+                                                 std::ranges::any_of(name.substr(wanted.size()), isDigit));
+}
+
 } // namespace
 
 bool JavaError::isOptional() const {
     return !classes.empty() && isListed(classes.back(), "java-optional-loaders");
 }
 
-bool TraceReader::hasLibraryOfProject(const JavaError& error, const SeenProcess& process) {
+const SeenFile* TraceReader::libraryOfProject(const JavaError& error, const SeenProcess& process) {
     if (error.classes.empty())
-        return false;
-    const std::string_view project = projectOf(error.classes.front());
+        return nullptr;
+    const std::string_view project = projectOf(error.classes.back());
     const std::string exportPrefix = "Java_" + replaced(replaced(project, "_", "_1"), "/", "_") + '_';
     // A temp file is gone by now, and only its name is left: "jna123.tmp", "libnetty_epoll123.so".
     const std::string word = contains(project, "/") ? lowerAscii(fileNameOf(project)) : "";
-    return std::ranges::any_of(process.files, [&](const SeenFile& file) {
-        if (file.failed || !file.atRunTime)
+    const auto found = std::ranges::find_if(process.files, [&](const SeenFile& file) {
+        if (!staysLoaded(file))
             return false;
         const Binary* binary = binaryOf(file.path);
         return (binary != nullptr && binary->exportsPrefix(exportPrefix)) ||
                (!word.empty() && (binary == nullptr || binary->exportsPrefix("JNI_OnLoad")) &&
                 contains(spellingOf(file.path), word));
     });
+    return found == process.files.end() ? nullptr : &*found;
 }
 
 bool TraceReader::wasMissedByJava(const std::string& path, const SeenProcess& process) {
     return std::ranges::any_of(process.javaErrors, [&](const JavaError& error) {
         return contains(error.message, fileNameOf(path)) && !error.classes.empty() && !error.isOptional() &&
-               !hasLibraryOfProject(error, process);
+               libraryOfProject(error, process) == nullptr;
     });
 }
 
@@ -68,16 +88,16 @@ void TraceReader::readJavaErrors(const SeenProcess& process) {
         appendUnique(
             report_.notChecked,
             fmt::format("Errors that Java code in {} caught and did not print on standard error: its JVM "
-                        "kept no log, as is so for Java 8 in a script, and for launchers other than java",
+                        "kept no log; trace the java command itself to see them",
                         fileNameOf(process.program)));
     // A method is missing wherever its library is, so the loads come first.
     for (const bool ofMethods : {false, true})
         for (const JavaError& error : process.javaErrors)
             // What never left the JDK is its own business.
             if (error.isLinkError() && !error.classes.empty())
-                for (Clue& clue : readClues(error.text(), 0, progress_.stop))
-                    if ((clue.finding.code == FindingCode::JniMismatch) == ofMethods)
-                        readJavaError(error, std::move(clue.finding), process);
+                if (auto clues = readClues(error.text(), 0, progress_.stop);
+                    !clues.empty() && (clues.front().finding.code == FindingCode::JniMismatch) == ofMethods)
+                    readJavaError(error, std::move(clues.front().finding), process);
 }
 
 void TraceReader::readJavaError(const JavaError& error, Finding finding, const SeenProcess& process) {
@@ -97,14 +117,15 @@ void TraceReader::readJavaError(const JavaError& error, Finding finding, const S
         std::ranges::none_of(error.classes, isOfOtherProject))
         return;
     const std::string wanted = spellingOf(finding.subject);
-    const bool hasNamesake =
-        !isOfMethod && !wanted.empty() && finding.code != FindingCode::AlreadyLoaded &&
-        (error.isFromJdk || finding.code != FindingCode::MissingSymbol) &&
-        std::ranges::any_of(process.files, [&](const SeenFile& file) {
-            return !file.failed && file.atRunTime && spellingOf(file.path).starts_with(wanted);
-        });
-    const bool hasStandIn = (error.isFromJdk || isOfMethod) && hasLibraryOfProject(error, process);
-    if (!isUncaught && (hasNamesake || (hasStandIn && (!isOfMethod || error.isOptional()))))
+    const bool hasNamesake = !isOfMethod && !wanted.empty() && finding.code != FindingCode::AlreadyLoaded &&
+                             (error.isFromJdk || finding.code != FindingCode::MissingSymbol) &&
+                             std::ranges::any_of(process.files, [&](const SeenFile& file) {
+                                 return staysLoaded(file) && isCopyOf(file, wanted);
+                             });
+    const SeenFile* standIn = error.isFromJdk || isOfMethod ? libraryOfProject(error, process) : nullptr;
+    const bool hasStandIn = standIn != nullptr;
+    if (!isUncaught &&
+        (hasNamesake || (hasStandIn && (isOfMethod ? error.isOptional() : isTempCopy(*standIn)))))
         return;
 
     // Java says so of a path at which there is no file.

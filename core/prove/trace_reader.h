@@ -36,8 +36,8 @@ private:
     void readJavaError(const JavaError& error, Finding finding, const SeenProcess& process);
     /// The JVM threw an error for the file, and nothing suggests that the program can do without it.
     bool wasMissedByJava(const std::string& path, const SeenProcess& process);
-    /// Some library did load for the code that got the error, as when it unpacks its own after a miss.
-    bool hasLibraryOfProject(const JavaError& error, const SeenProcess& process);
+    /// A library that did load for the code that caught the error, as when it unpacks its own after a miss.
+    const SeenFile* libraryOfProject(const JavaError& error, const SeenProcess& process);
 
     // How the processes ended and what they said, in trace_endings.cpp.
     void readEndings();

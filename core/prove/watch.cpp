@@ -49,7 +49,7 @@ void addJvmLogs(const ChildFolder& folder, std::vector<SeenProcess>& processes) 
         for (const char* before : {".", ".pid"}) {
             const OpenedFile log =
                 openFile(fmt::format("{}/{}{}{}", folder.path(), channel::jvmLog, before, process->id));
-            process->hasJvmLog = process->hasJvmLog || log.kind == FileKind::File;
+            process->hasJvmLog = process->hasJvmLog || log.mapping.size != 0;
             if (log.kind == FileKind::File && ids.insert(process->id).second)
                 process->javaErrors = readJvmLog(Bytes(log.mapping.span()).text());
         }
@@ -111,9 +111,11 @@ Watched watch(const ChildFolder& folder, WatchOrder order, const std::stop_token
     Watched watched;
     order.job.arguments = {"watch", displayPath(folder.path())};
     order.job.askToEnd = [&] { folder.write(channel::stop, ""); };
-    order.job.onOutput = [&watched, &noise = order.ownNoise,
-                          show = order.job.onOutput](std::string_view heard) {
-        std::string bytes(heard);
+    order.job.onOutput = [&watched, &noise = order.ownNoise, show = order.job.onOutput,
+                          endedWithNoise = false](std::string_view heard) mutable {
+        // The end of its line is written apart, and may arrive apart.
+        std::string bytes = (endedWithNoise ? noise : "") + std::string(heard);
+        endedWithNoise = !noise.empty() && bytes.ends_with(noise);
         if (!noise.empty())
             bytes = replaced(replaced(replaced(bytes, noise + "\r\n", ""), noise + '\n', ""), noise, "");
         watched.output += bytes;
@@ -130,6 +132,7 @@ Watched watch(const ChildFolder& folder, WatchOrder order, const std::stop_token
     for (const Record& event : events) {
         if (event.kind == "unstartable")
             throw Error(fmt::format("cannot start {}: {}", order.command.front(), event.text));
+        watched.wasForced = watched.wasForced || event.kind == "forced";
         if (event.kind == "left")
             watched.left = static_cast<std::size_t>(event.number);
         if (const std::string path = replaced(event.text, "\\", "/"); event.kind == "kept")

@@ -30,6 +30,8 @@ struct Watched {
     std::string output = {};
     /// How many processes had to be ended.
     std::size_t left = 0;
+    /// One of them did not end when it was asked to.
+    bool wasForced = false;
     /// Copies of temporary files, by their original's path.
     std::map<std::string, std::string> kept = {};
 

@@ -64,9 +64,14 @@ build_libarchive() {
     cmake_library xz-utils -DBUILD_TESTING=OFF
     fetch libzstd
     cmake_project libzstd/build/cmake -DZSTD_{BUILD_PROGRAMS,BUILD_SHARED,LEGACY_SUPPORT,MULTITHREAD_SUPPORT}=OFF
-    # Its install target would compile everything again, for a DLL.
-    target=archive_static cmake_library libarchive -DENABLE_{ACL,CAT,CNG,CPIO,EXPAT,ICONV,LIBB2,LIBXML2,LZ4,OPENSSL,PCREPOSIX}=OFF \
-        -DENABLE_{TAR,TEST,WERROR,XATTR}=OFF -DZLIB_LIBRARY="$prefix/lib/libz.a" -DCMAKE_C_FLAGS=-DLZMA_API_STATIC
+    # Qt has functions of these names too.
+    local name flags=-DLZMA_API_STATIC
+    for name in blake2s{,_init,_init_key,_init_param,_update,_final}; do flags+=" -D$name=archive_$name"; done
+    # Its install target would compile everything again, for a DLL. The test for ZLIB_WINAPI runs a program, which a
+    # cross-build cannot do, so its answer is given.
+    target=archive_static cmake_library libarchive -DCMAKE_C_FLAGS="$flags" \
+        -DENABLE_{ACL,CAT,CNG,CPIO,EXPAT,ICONV,LIBB2,LIBXML2,LZ4,OPENSSL,PCREPOSIX,TAR,TEST,WERROR,XATTR}=OFF \
+        -DZLIB_{LIBRARY,WINAPI_WITH_LIB}="$prefix/lib/libz.a" -DZLIB_WINAPI=OFF
     cp build-libarchive/libarchive/libarchive*.a "$prefix/lib/libarchive.a"
     cp libarchive/libarchive/archive{,_entry}.h "$prefix/include"
     pkg_config_file libarchive "$(version_of libarchive)" '-larchive -llzma -lzstd -lbz2' -DLIBARCHIVE_STATIC

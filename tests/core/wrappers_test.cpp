@@ -6,6 +6,8 @@
 
 #include <QDir>
 
+#include <random>
+
 using namespace loadlens;
 using namespace loadlens::test;
 
@@ -179,6 +181,27 @@ private slots:
         }
     }
 
+    void dataThatDoesNotUnpackIsOnlyNamed() {
+        TempFolder folder;
+        std::string noise(4000, 0);
+        std::ranges::generate(noise, std::minstd_rand());
+        const std::string cut = compressed(noise, Codec::Gzip).substr(0, 300);
+        const Report report = judge({folder.write("a.jar", goodJar().add("scan.mgz", cut))});
+        EXPECT(isSilent(report));
+        EXPECT(mentions(joined(report.notChecked, "\n"), {"scan.mgz"}));
+        EXPECT(findsOnly(judge({folder.write("a.jar", goodJar().add("b.dll.gz", cut))}),
+                         {DamagedFile, "b.dll.gz", {}, Severity::Warning}));
+    }
+
+    void aLibraryUnderAnotherSuffixIsNotPassedOver() {
+        TempFolder folder;
+        for (const char* name : {"bad.lib", "bad.dll.txt", "bad.bin"})
+            EXPECT(findsOnly(judge({folder.write("a.jar", ZipBuilder().add(name, badDll()))}),
+                             {MissingLibrary, "gone.dll"}));
+        EXPECT(findsOnly(judge({folder.write("a.jar", goodJar().add("b.dll.zlib", std::string(900, 'x')))}),
+                         {UnreadFile, "b.dll.zlib", {}, Severity::Warning}));
+    }
+
     void anEmptyEntryIsNoDamage() {
         TempFolder folder;
         EXPECT(
@@ -256,6 +279,11 @@ private slots:
         EXPECT(judgesBadDll(path + "natives/bad.dll", "natives/bad.dll"));
         EXPECT(judgesBadDll(path + "natives", "natives/bad.dll"));
         EXPECT(judgesBadDll("jar:file:/" + renamed(path.substr(path.starts_with('/') ? 1 : 0), " ", "%20") +
+                                "natives/bad.dll",
+                            "bad.dll"));
+        EXPECT(judgesBadDll(path, "natives/bad.dll"));
+        EXPECT(judgesBadDll("jar:nested:/" +
+                                renamed(path.substr(path.starts_with('/') ? 1 : 0), "war!/in", "war/!%69n") +
                                 "natives/bad.dll",
                             "bad.dll"));
         const Report user = judge({path + "natives/user.dll"});

@@ -135,6 +135,23 @@ private slots:
         EXPECT(itsCommandsCureIt(both));
     }
 
+    void staticTlsOfAnotherLibrary() {
+        TempFolder folder;
+        const auto compile = [&](const std::string& name, const std::string& code,
+                                 std::vector<std::string> options) {
+            options.insert(options.begin(),
+                           {"-shared", "-fPIC", folder.write("a.c", code), "-o", folder.path(name)});
+            runOrThrow({"cc", options});
+            return folder.path(name);
+        };
+        const std::string owner = compile("libowner.so", "__thread char large[100000];", {});
+        const std::string code = "extern __thread char large[]; char* f(void) { return large; }";
+        EXPECT(bothLoad(compile("libpolite.so", code, {owner})));
+        const std::string user = compile("libuser.so", code, {"-ftls-model=initial-exec", owner});
+        EXPECT(bothRefuse({user, {}}, "static-tls", "static TLS block"));
+        EXPECT(itsCommandsCureIt(user));
+    }
+
     void oddHeaders() {
         TempFolder folder;
         for (const auto& [offset, value, words] : std::vector<std::tuple<std::size_t, char, std::string>>{

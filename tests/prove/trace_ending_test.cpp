@@ -96,6 +96,7 @@ private slots:
             scene, {LOADLENS_PROGRAM, "deaf", "leave", scene.ids(), "work", scene.path("work")});
         EXPECT(endsAs(report, RunEnding::Stopped));
         QVERIFY(scene.hasChild() && !allExist(scene.path("work")));
+        EXPECT(mentions(report.run->summary, {"was killed"}));
         EXPECT(scene.isClean());
     }
 

@@ -175,6 +175,29 @@ private slots:
         EXPECT(mentions(joined(inScript.notChecked, "\n"), {"kept no log"}));
     }
 
+    void neitherALikeNameNorAnOptionHidesAnError() {
+        NEEDS(!realHost("java").empty(), "Java");
+        Scene scene;
+        EXPECT(findsOnly(tracedJava({"require", scene.add("lib", "core_util"), "hide", "core"}),
+                         {NotOnLibraryPath, "core"}));
+        EXPECT(findsOnly(
+            traced({{realHost("java"), "-Xlog:disable", "-cp", javaClasses, "Steps", "hide", "core"}}),
+            {NotOnLibraryPath, "core"}));
+    }
+
+    void aScriptStillReadsJavasVersion() {
+        if (onWindows)
+            QSKIP("the script is for a POSIX shell");
+        NEEDS(!realHost("java").empty(), "Java");
+        Scene scene;
+        const std::string script =
+            scene.write("start.sh", "case $(" + realHost("java") +
+                                        " -version 2>&1 | head -1) in\n*version*) ;; *) exit 9; esac");
+        const Report report = traced({{"sh", script}});
+        QCOMPARE(report.run->exitStatus, 0);
+        EXPECT(mentions(joined(report.notChecked, "\n"), {"kept no log"}));
+    }
+
     void theProgramsOutputShowsNothingOfTheLog() {
         NEEDS(!realHost("java").empty(), "Java");
         const Scene scene;

@@ -39,6 +39,15 @@ const std::vector<std::pair<Words, std::string>> commandsAndWhatStays = {
     {{"python", "-c", "connect('hunter2') # a.py"}, "python …"}};
 
 const std::vector<std::pair<std::string, std::string>> linesAndWhatStays = {
+    {"POST /login user=bob password=hunter2 error=./lib/a.so: undefined symbol: f",
+     "./lib/a.so: undefined symbol: f"},
+    {"/opt/run with hunter2 could not use lib/a.so: invalid ELF header", "lib/a.so: invalid ELF header"},
+    {R"(C:\run.bat --password hunter2 native\a.dll: Can't find dependent libraries)",
+     R"(native\a.dll: Can't find dependent libraries)"},
+    {"no foo in java.library.path: /usr/lib:/lib /reset/hunter2",
+     "no foo in java.library.path: /usr/lib:/lib"},
+    {"liba.so: cannot open shared object file dsn=pg://u:hunter2@db.acme.so",
+     "liba.so: cannot open shared object file"},
     {"UnsatisfiedLinkError: /opt/a.so: libb.so.1: cannot open shared object file: No such file or directory "
      "dsn=postgres://u:hunter2@db",
      "UnsatisfiedLinkError: /opt/a.so: libb.so.1: cannot open shared object file: No such file or directory"},

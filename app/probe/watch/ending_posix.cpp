@@ -80,7 +80,8 @@ std::size_t endDescendants(bool isTry, bool wasInterrupted, RecordFile& events) 
         if (!allEndWithin(prove::timeToObey)) {
             for (const Descendant& process : descendants())
                 askToEnd(process.id, SIGTERM);
-            allEndWithin(prove::timeToObey);
+            if (!allEndWithin(prove::timeToObey))
+                events.add({"forced"});
         }
     }
     // Again and again, since each may have started another in the meantime.

@@ -105,6 +105,8 @@ public:
         for (const auto& entry : processes_)
             sendConsoleEvent(entry.second.handle, entry.second.kernelBase, CTRL_CLOSE_EVENT);
         awaitEnd(prove::timeToObey);
+        if (running() != 0)
+            events_.add({"forced"});
     }
 
     /// Also those that have left the job.
