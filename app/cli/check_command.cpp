@@ -25,7 +25,7 @@ ExitStatus analyse(const CheckArguments& arguments, Renderer renderForPeople) {
 Command analysisCommand(std::string name, std::string summary, Renderer render) {
     const auto arguments = std::make_shared<CheckArguments>();
     std::vector<Option> options;
-    arguments->loads.addTo(options, "Libraries, programs, archives and folders");
+    arguments->loads.addTo(options, "Libraries, programs, archives, folders, wildcards and class paths");
     arguments->output.addForReportTo(options);
     return {std::move(name), std::move(summary), std::move(options),
             [arguments, render] { return analyse(*arguments, render); }};

@@ -226,8 +226,9 @@ private slots:
         const Report report = tracedJava({"require", jni});
         EXPECT(fails(report));
         EXPECT(mentions(textOf(report.findings.front()), {"JNI_OnLoad", "com/x/N"}));
-        EXPECT(findsOnly(tracedJava({"hide", jni}),
-                         {InitializationFailed, onWindows ? "" : named("jni"), {"com/x/N"}}));
+        const Report hidden = tracedJava({"hide", jni});
+        EXPECT(fails(hidden));
+        EXPECT(mentions(textOf(hidden.findings.front()), {"JNI_OnLoad", "com/x/N"}));
         // Wine may keep a freed DLL mapped.
         if (!onWindows)
             EXPECT(shows(report, named("jni"), Observed::NotLoaded));

@@ -17,7 +17,7 @@ add_library(loadlens-test-support STATIC
     zip_builder.cpp
 )
 target_include_directories(loadlens-test-support PUBLIC ..)
-target_link_libraries(loadlens-test-support PUBLIC loadlens::core Qt6::Test PRIVATE PkgConfig::TestArchives)
+target_link_libraries(loadlens-test-support PUBLIC loadlens::core Qt6::Test PkgConfig::TestArchives)
 # The suites use it too.
 target_precompile_headers(loadlens-test-support PRIVATE <QJsonDocument> <QJsonObject> <QProcess> <QTest>
     <filesystem> <fstream> <random> <stop_token>)

@@ -33,7 +33,6 @@ CopyDialog::CopyDialog(QAction* keepNames, QWidget* parent)
     names->setChecked(keepNames->isChecked());
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     buttons->addButton(copy_, QDialogButtonBox::AcceptRole);
-    copy_->setDefault(true);
     copy_->setEnabled(false);
 
     auto* lastRow = new QHBoxLayout;
@@ -56,6 +55,7 @@ CopyDialog::CopyDialog(QAction* keepNames, QWidget* parent)
 void CopyDialog::setText(const QString& text) {
     preview_->setPlainText(text);
     copy_->setEnabled(!text.isEmpty());
+    copy_->setDefault(true);
     if (!text.isEmpty() && focusWidget() == preview_)
         copy_->setFocus();
 }
