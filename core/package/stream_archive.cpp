@@ -117,7 +117,8 @@ public:
                         static_cast<std::uint64_t>(std::max<la_int64_t>(archive_entry_size(header), 0))};
             requireModestSize(entry);
             // Even an entry that is of no interest has to be decompressed on the way to the next.
-            if ((bytesSeen += entry.size) > limits::unpackedGiB << 30U || ++entriesSeen > limits::entries)
+            bytesSeen += entry.size;
+            if (bytesSeen > limits::unpackedGiB << 30U || ++entriesSeen > limits::entries)
                 throw Error(fmt::format("{} holds more than the limit of {} GiB or {} entries",
                                         displayPath(this->path()), limits::unpackedGiB, limits::entries));
             progress.throwIfStopped();

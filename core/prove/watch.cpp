@@ -12,6 +12,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include <set>
 
 namespace loadlens::prove {
@@ -45,13 +47,13 @@ void addLoaderLogs(const ChildFolder& folder, const WatchOrder& order, std::int6
 void addJvmLogs(const ChildFolder& folder, std::vector<SeenProcess>& processes) {
     // Java's launcher may start itself again, and then the last program of an id is the JVM.
     std::set<std::int64_t> ids;
-    for (auto process = processes.rbegin(); process != processes.rend(); ++process)
+    for (SeenProcess& process : std::views::reverse(processes))
         for (const char* before : {".", ".pid"}) {
             const OpenedFile log =
-                openFile(fmt::format("{}/{}{}{}", folder.path(), channel::jvmLog, before, process->id));
-            process->hasJvmLog = process->hasJvmLog || log.mapping.size != 0;
-            if (log.kind == FileKind::File && ids.insert(process->id).second)
-                process->javaErrors = readJvmLog(Bytes(log.mapping.span()).text());
+                openFile(fmt::format("{}/{}{}{}", folder.path(), channel::jvmLog, before, process.id));
+            process.hasJvmLog = process.hasJvmLog || log.mapping.size != 0;
+            if (log.kind == FileKind::File && ids.insert(process.id).second)
+                process.javaErrors = readJvmLog(Bytes(log.mapping.span()).text());
         }
 }
 
