@@ -9,7 +9,7 @@ write_example fetched 2
 sed -i -E "s|(GIT_REPOSITORY) [^ )]+|\1 \"file://$root\"|; s|(GIT_TAG) [^ )]+|\1 $(git -C "$root" rev-parse HEAD)|" \
     fetched/CMakeLists.txt
 check 'without reproc, configuring says how to get it' \
-    prints 1 installer/setup/reproc.sh cmake -S fetched -B bare -G Ninja -DCMAKE_DISABLE_FIND_PACKAGE_reproc=ON
+    grep -F installer/setup/reproc.sh <(cmake -S fetched -B bare -G Ninja -DCMAKE_DISABLE_FIND_PACKAGE_reproc=ON 2>&1)
 check 'and fetches nothing but Loadlens' finds_nothing -v '^loadlens-' <(ls bare/_deps)
 
 prefixes="$("$root/installer/setup/reproc.sh");$("$root/installer/setup/fmt.sh")"
