@@ -62,8 +62,9 @@ public:
     }
 
 private:
+    /// In a large unit GCC stops inlining by itself, which slows a check by a tenth.
     template <typename Number>
-    Number read(std::uint64_t offset) const {
+    [[gnu::always_inline]] Number read(std::uint64_t offset) const {
         Number value = 0;
         if (!covers(offset, sizeof value))
             return 0;

@@ -29,8 +29,10 @@ build() {
         printf '%s\0' "$source" -o "${objects[-1]}"
     done >"$out/jobs"
     xargs -0 -a "$out/jobs" -n 3 -P "$(nproc)" ccache "clang++-$clang" "${flags[@]}" -c
-    "clang++-$clang" "${flags[@]}" "${objects[@]}" build/core/libloadlens-core.a -lpugixml -lzip -larchive -ldeflate \
-        -lz -lnettle -L"$("$root/installer/setup/reproc.sh")/lib" -lreproc -o "$out/fuzzer"
+    # An object of the ordinary build holds a whole folder. The instrumented functions come first, and win.
+    "clang++-$clang" "${flags[@]}" -Wl,--allow-multiple-definition "${objects[@]}" \
+        build/core/libloadlens-core.a -lpugixml -lzip -larchive -ldeflate -lz -lnettle -lfmt \
+        -L"$("$root/installer/setup/reproc.sh")/lib" -lreproc -o "$out/fuzzer"
 
     build/tests/bin/fuzz-seeds "$out/corpus"
     # Each phrase that explain knows is a seed, since no fuzzer would guess one.

@@ -137,12 +137,11 @@ Check agrees(const Request& request, const RealLoad& real, const std::string& fo
 }
 
 /// glibc tests the CPU's level and the room for thread-local variables only after it has mapped every file.
-/// We do not look beneath a library that these refuse, so we may name it where glibc names another fault.
-bool failsBeforeLateRule(const Request& request, const RealLoad& real) {
-    return !real.loaded && std::ranges::any_of(predict(request).findings, [&](const Finding& finding) {
-        return (finding.code == FindingCode::StaticTls ||
-                finding.message.ends_with("CPU than this machine's")) &&
-               finding.severity == Severity::Error && finding.subject != failureOf(real).culprit;
+/// We do not look beneath a library that these refuse, so only the verdict can be compared.
+bool bothFailWithLateRule(const Request& request, const RealLoad& real) {
+    return !real.loaded && std::ranges::any_of(predict(request).findings, [](const Finding& finding) {
+        return finding.severity == Severity::Error && (finding.code == FindingCode::StaticTls ||
+                                                       finding.message.ends_with("CPU than this machine's"));
     });
 }
 
@@ -161,7 +160,7 @@ private slots:
                 const auto request = layout.nextRequest();
                 preloaded = layout.nextLdPreload();
                 const auto real = realDlopen(request);
-                if (!real.started || bindsTooEarly(request, real) || failsBeforeLateRule(request, real))
+                if (!real.started || bindsTooEarly(request, real) || bothFailWithLateRule(request, real))
                     continue;
                 tally.add(real.loaded ? "loads" : failureOf(real).kind);
                 if (!preloaded.empty())

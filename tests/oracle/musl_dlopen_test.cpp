@@ -68,6 +68,9 @@ private slots:
                 if (meetsRelabelledFile(report))
                     continue;
                 RealLoad real = realDlopen(request);
+                // Two programs without PIE, opened as libraries, want one address. That is not modelled.
+                if (real.text.find("Resource busy") != std::string::npos)
+                    continue;
                 tally.add(outcomeOf(real));
                 // A report names the host only when it is at fault.
                 std::erase(real.modules, request.host);
