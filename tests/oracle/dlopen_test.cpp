@@ -160,9 +160,11 @@ private slots:
                 const auto request = layout.nextRequest();
                 preloaded = layout.nextLdPreload();
                 const auto real = realDlopen(request);
-                if (!real.started || bindsTooEarly(request, real) || bothFailWithLateRule(request, real))
+                if (!real.started || bindsTooEarly(request, real))
                     continue;
                 tally.add(real.loaded ? "loads" : failureOf(real).kind);
+                if (bothFailWithLateRule(request, real))
+                    continue;
                 if (!preloaded.empty())
                     tally.add("with LD_PRELOAD");
                 const auto check = agrees(request, real, layout.path());
