@@ -30,10 +30,10 @@ class ShareCommandTest : public QObject {
 private slots:
     void aPathWithSpacesStaysWholeInMarkdown() {
         Scene scene;
-        scene.host = scene.pc.write("Program Files/x y/app.exe", readFile(scene.host));
+        scene.host = scene.pc.write("Program Files/Acme Tools/app.exe", readFile(scene.host));
         const std::string markdown = scene.check({"--format", "markdown"}).output;
-        EXPECT(mentions(markdown, {"Program Files", "x y", "app.exe`"}));
-        EXPECT(omits(markdown, {"Program`", "x`"}));
+        EXPECT(mentions(markdown, {"Program Files", "Acme Tools", "app.exe`"}));
+        EXPECT(omits(markdown, {"Program`", "Acme`"}));
     }
 
     void namesGoFromWhatIsMadeForSharing() {
