@@ -32,10 +32,9 @@ void explainAsan(const Blame& blame, Finding& finding) {
 } // namespace
 
 std::vector<Fix> fixesForStaticTls(const Node& library, std::uint64_t bytes) {
-    constexpr std::uint64_t usualOptionalBytes = 512;
-    const Fix enlarge = {
-        "Enlarge glibc's reserve (2.32 and later)",
-        fmt::format("export GLIBC_TUNABLES=glibc.rtld.optional_static_tls={}", bytes + usualOptionalBytes)};
+    const Fix enlarge = {"Enlarge glibc's reserve (2.32 and later)",
+                         fmt::format("export GLIBC_TUNABLES=glibc.rtld.optional_static_tls={}",
+                                     bytes + LoaderSettings::usualOptionalTls)};
     if (isInArchive(library.path))
         return {enlarge};
     return {fixToPreload(library), enlarge};

@@ -125,7 +125,6 @@ void checkNoexecMounts(const Analysis& analysis, Findings& findings) {
 }
 
 void checkBorrowedTls(const Analysis& analysis, Findings& findings) {
-    constexpr std::uint64_t blockAlignment = 64;
     const std::uint64_t reserve = analysis.target.glibc.settings.staticTlsReserve;
     const auto elfOf = [&](ModuleId id) {
         const Binary* file = id != none ? analysis.graph.nodes[id].file : nullptr;
@@ -137,7 +136,8 @@ void checkBorrowedTls(const Analysis& analysis, Findings& findings) {
         const ElfFile* provider = link.refusal ? nullptr : elfOf(link.to);
         const auto* tls = provider != nullptr ? provider->header().find(ElfHeader::Tls) : nullptr;
         const auto isProvided = [&](std::string_view name) { return provider->defines(ElfQuery(name)); };
-        return user != nullptr && tls != nullptr && tls->memorySize >= reserve + blockAlignment &&
+        return user != nullptr && tls != nullptr &&
+                       tls->memorySize >= reserve + LoaderSettings::tlsBlockAlignment &&
                        std::ranges::any_of(user->initialExecImports(), isProvided)
                    ? tls->memorySize
                    : 0;
@@ -159,10 +159,9 @@ void checkBorrowedTls(const Analysis& analysis, Findings& findings) {
 }
 
 void checkStaticTls(const Analysis& analysis, Findings& findings) {
-    // Other libraries may have taken this much of the reserve, as an optimisation.
-    constexpr std::uint64_t optionalBytes = 512;
     const std::uint64_t reserve = analysis.target.glibc.settings.staticTlsReserve;
-    const std::uint64_t surelyFree = reserve - optionalBytes;
+    // Other libraries may have taken the optional part, as an optimisation.
+    const std::uint64_t surelyFree = reserve - LoaderSettings::usualOptionalTls;
     const auto bytesOf = [&](const Link& link) -> std::uint64_t {
         const Node& node = analysis.graph.nodes[link.to];
         const bool loadedLater =

@@ -34,8 +34,9 @@ std::vector<std::string> inspectedFolders(const Analysis& analysis) {
 } // namespace
 
 std::vector<std::string> foldersOfSystemDriver(const Analysis& analysis) {
+    const std::vector<std::string> searchPath = environmentFolders("LD_LIBRARY_PATH");
     // Windows has its driver in System32.
-    if (analysis.target.isWindows())
+    if (analysis.target.isWindows() || searchPath.empty())
         return {};
     const std::vector<std::string> inspected = inspectedFolders(analysis);
     const auto isInspected = [&](const std::string& path) {
@@ -50,7 +51,7 @@ std::vector<std::string> foldersOfSystemDriver(const Analysis& analysis) {
         });
     };
     std::vector<std::string> folders;
-    for (const std::string& entry : environmentFolders("LD_LIBRARY_PATH")) {
+    for (const std::string& entry : searchPath) {
         const std::string folder = isAbsolute(entry) ? absolutePath(entry) : "";
         const bool isUsualPlace = isListed(folder, "driver-folders") && !contains(folder, "/..");
         if (isUsualPlace || (!folder.empty() && !isInspected(folder) && holdsWholeDriver(folder)))

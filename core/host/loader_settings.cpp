@@ -24,13 +24,12 @@ void readTunables(LoaderSettings& settings) {
     // The terms of tls_static_surplus() in glibc's dl-tls.c, each with its default.
     constexpr int usualNamespaces = 4;
     constexpr int bytesForNamespace = 288;
-    constexpr int usualOptionalBytes = 512;
     const std::int64_t namespaces =
         std::clamp(settingIn(tunables, "glibc.rtld.nns").value_or(usualNamespaces), 1, 16);
-    const std::int64_t optionalBytes =
-        std::max(settingIn(tunables, "glibc.rtld.optional_static_tls").value_or(usualOptionalBytes), 0);
-    settings.staticTlsReserve +=
-        ((namespaces - usualNamespaces) * bytesForNamespace) + optionalBytes - usualOptionalBytes;
+    const std::int64_t optionalBytes = std::max(
+        settingIn(tunables, "glibc.rtld.optional_static_tls").value_or(LoaderSettings::usualOptionalTls), 0);
+    settings.staticTlsReserve += ((namespaces - usualNamespaces) * bytesForNamespace) + optionalBytes -
+                                 LoaderSettings::usualOptionalTls;
     settings.allowsExecutableStack = settingIn(tunables, "glibc.rtld.execstack") == 2;
     settings.asanMustComeFirst = settingIn(environmentValue("ASAN_OPTIONS"), "verify_asan_link_order") != 0;
 }

@@ -49,14 +49,15 @@ std::optional<Refusal> refuseTables(const ElfFile& elf, const LinuxSystem& syste
         return damaged("has segments that are out of order or impossibly large");
     if (elf.hasUnknownVersionFormat())
         return damaged("has corrupt symbol version tables");
+    if (!elf.hasPackedRelocations())
+        return std::nullopt;
     // With that version, an older glibc refuses the file too, and that is a missing version.
     const bool hasMark =
         std::ranges::find(elf.versions(), "GLIBC_ABI_DT_RELR", &ElfVersion::name) != elf.versions().end();
     const bool needsVersions = std::ranges::any_of(
         elf.versions(), [](const ElfVersion& version) { return !version.library.empty(); });
     const bool isTooOld = !system.version.empty() && !system.isAtLeast("2.36");
-    if (elf.hasPackedRelocations() && !hasMark &&
-        (isTooOld || (needsVersions && holds(elf.needed(), "libc.so.6"))))
+    if (!hasMark && (isTooOld || (needsVersions && holds(elf.needed(), "libc.so.6"))))
         return against(GlibcRule::PackedRelocations, FindingCode::BlockedByPolicy,
                        "has packed relocations (DT_RELR) in a form that this glibc does not accept");
     return std::nullopt;
@@ -127,12 +128,10 @@ std::optional<Refusal> GlibcProcess::refuseAfterStart(const ElfFile& elf) const 
         return against(GlibcRule::ExecutableStack, FindingCode::BlockedByPolicy,
                        "asks for an executable stack, which glibc 2.41 and later refuse");
 
-    // The block is aligned like this, which leaves up to as many bytes beyond the reserve.
-    constexpr std::uint64_t blockAlignment = 64;
     const auto* tls = elf.header().find(ElfHeader::Tls);
     if (elf.staticTlsBytes() == 0 || tls == nullptr)
         return std::nullopt;
-    const std::uint64_t alignment = std::max(blockAlignment, startUpTlsAlignment_);
+    const std::uint64_t alignment = std::max(LoaderSettings::tlsBlockAlignment, startUpTlsAlignment_);
     const std::uint64_t needed = staticTlsOfThisLoad_ + elf.staticTlsBytes();
     const bool isTooLarge = needed >= system.settings.staticTlsReserve + alignment;
     // The flag is also set in a library that only reaches another one's variables.
