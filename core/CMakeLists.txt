@@ -64,29 +64,29 @@ add_library(loadlens-core STATIC
     gpu/cuda_libraries.cpp
     gpu/machine.cpp
     gpu/pasted_machine.cpp
-    host/host_program.cpp
-    host/hosts.cpp
-    host/java_frameworks.cpp
-    host/javacpp_presets.cpp
-    host/linux_system.cpp
-    host/loader_settings.cpp
-    host/plan.cpp
-    host/python_distributions.cpp
-    host/python_packages.cpp
-    host/run_time_needs.cpp
-    host/target.cpp
-    host/windows_system.cpp
-    loader/dyld_process.cpp
-    loader/elf_process.cpp
-    loader/glibc_process.cpp
+    runtime/host_program.cpp
+    runtime/hosts.cpp
+    runtime/java_frameworks.cpp
+    runtime/javacpp_presets.cpp
+    machine/linux_system.cpp
+    machine/loader_settings.cpp
+    runtime/plan.cpp
+    runtime/python_distributions.cpp
+    runtime/python_packages.cpp
+    runtime/run_time_needs.cpp
+    machine/machine.cpp
+    machine/windows_system.cpp
+    loader/dyld_loader.cpp
+    loader/elf_loader.cpp
+    loader/glibc_loader.cpp
     loader/glibc_refusals.cpp
     loader/graph.cpp
-    loader/musl_process.cpp
-    loader/process.cpp
-    loader/process_run_time.cpp
-    loader/process_search.cpp
+    loader/musl_loader.cpp
+    loader/loader.cpp
+    loader/loader_run_time.cpp
+    loader/loader_search.cpp
     loader/windows_binding.cpp
-    loader/windows_process.cpp
+    loader/windows_loader.cpp
     loader/windows_side_by_side.cpp
     checks/bindings.cpp
     checks/blame.cpp

@@ -2,7 +2,7 @@
 
 #include "checks/system_driver.h"
 #include "gpu/machine.h"
-#include "loader/process.h"
+#include "loader/loader.h"
 #include "model/paths.h"
 #include "model/text.h"
 #include "package/typed_inputs.h"
@@ -72,7 +72,7 @@ void requireKnownLoader(const Request& request, const Selection& selection, cons
 }
 
 Report runPasses(const Request& typed, const ProgressCallback& progress, const std::stop_token& stop,
-                 const Sequel& sequel) {
+                 const AfterCheck& afterCheck) {
     Files files;
     TypedInputs meant = expandInputs(typed.inputs);
     Request request = typed;
@@ -87,13 +87,13 @@ Report runPasses(const Request& typed, const ProgressCallback& progress, const s
     const Selection selection =
         selectLibraries(inputs, wanted, machine, files, partOf(progress, stop, 0.1, 0.8));
     requireKnownLoader(request, selection, machine);
-    const Target target = captureTarget(request, selection.platform, files);
+    const Machine target = captureMachine(request, selection.platform, files);
     Hosts hosts(request, target, files);
-    const Setting setting{request, target, inputs, selection, hosts, files};
-    const Plan plan = planLoads(setting);
+    const Context context{request, target, inputs, selection, hosts, files};
+    const Plan plan = planLoads(context);
     const Graph graph = simulate(plan, target, files, partOf(progress, stop, 0.8, 0.95));
     partOf(progress, stop, 0.95, 1).report("Checking", 0, 1);
-    const Analysis analysis{setting, plan, graph, machine};
+    const Analysis analysis{context, plan, graph, machine};
     Findings findings = runChecks(analysis);
     const GpuCase gpu = checkGpu(analysis, findings,
                                  [&] { return querySystemDriver(foldersOfSystemDriver(analysis), stop); });
@@ -101,8 +101,8 @@ Report runPasses(const Request& typed, const ProgressCallback& progress, const s
     if (request.clean && !wanted && !inputs.archives.empty() && request.preloads.empty() &&
         request.libraries.empty())
         addOtherPlatformRows(request, [&](const Request& other) { return inspect(other, {}, stop); }, report);
-    if (sequel)
-        sequel(analysis, report);
+    if (afterCheck)
+        afterCheck(analysis, report);
     return report;
 }
 
@@ -113,14 +113,14 @@ Report inspect(const Request& request, const ProgressCallback& progress, const s
 }
 
 Report inspectThen(const Request& request, const ProgressCallback& progress, const std::stop_token& stop,
-                   const Sequel& sequel) {
-    return watchingReads([&] { return runPasses(request, progress, stop, sequel); });
+                   const AfterCheck& afterCheck) {
+    return watchingReads([&] { return runPasses(request, progress, stop, afterCheck); });
 }
 
 std::vector<Host> findHosts(const Request& request, const Platform& platform) {
     Files files;
     platformOfMachine(request, files);
-    const Target target = captureTarget(request, platform, files);
+    const Machine target = captureMachine(request, platform, files);
     Hosts hosts(request, target, files);
     std::vector<Host> found;
     for (const HostKind kind : {HostKind::Java, HostKind::Python})

@@ -7,9 +7,9 @@
 namespace loadlens {
 
 /// Goes on with a report while the files and the plan behind it are still at hand.
-using Sequel = std::function<void(const Analysis& analysis, Report& report)>;
+using AfterCheck = std::function<void(const Analysis& analysis, Report& report)>;
 
 Report inspectThen(const Request& request, const ProgressCallback& progress, const std::stop_token& stop,
-                   const Sequel& sequel);
+                   const AfterCheck& afterCheck);
 
 } // namespace loadlens

@@ -52,7 +52,7 @@ bool cures(const Binary& file, const Lack& lack) {
 }
 
 /// The provider's highest version of the same family: GLIBC_2.36 for GLIBC_2.38.
-std::string newestLike(std::string_view wanted, const Node& provider, const Target& target) {
+std::string newestLike(std::string_view wanted, const Node& provider, const Machine& target) {
     const auto family = wanted.substr(0, wanted.find_first_of("0123456789"));
     if (provider.file == nullptr || !provider.file->elf)
         return std::string(family) + target.glibc.version;
@@ -115,7 +115,7 @@ private:
 };
 
 /// A symbol may have been meant to be one of the exports of `providers`.
-void addSymbols(const Target& target, const std::vector<std::string>& symbols,
+void addSymbols(const Machine& target, const std::vector<std::string>& symbols,
                 const std::vector<const Binary*>& providers, NearSymbols& nearSymbols, bool failsAtLoad,
                 Finding& finding) {
     constexpr std::size_t mostShown = 3;
@@ -207,9 +207,9 @@ Finding judgeProvider(const Analysis& analysis, const Blame& blame, Copies& copi
 Finding judgeImporter(const Analysis& analysis, ModuleId id, std::vector<const Binary*> providers,
                       NearSymbols& nearSymbols) {
     const Node& node = analysis.graph.nodes[id];
-    const bool unknownHost = node.job->host->info.kind == HostKind::Generic;
+    const bool unknownHost = node.process->host->info.kind == HostKind::Generic;
     Finding finding{FindingCode::MissingSymbol, severityOf(node.stake),
-                    unknownHost ? Certainty::Likely : certaintyOf(analysis, *node.job), node.name};
+                    unknownHost ? Certainty::Likely : certaintyOf(analysis, *node.process), node.name};
     finding.chain = analysis.graph.chainTo(id);
     finding.message = fmt::format("{} needs {} that no loaded library has", node.name,
                                   countOf(node.missingSymbols.size(), "symbol", "symbols"));

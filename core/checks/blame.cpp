@@ -21,7 +21,7 @@ std::vector<Blame> blameLinks(const Graph& graph, const std::function<bool(const
 
 Finding findingFor(const Analysis& analysis, const Blame& blame, FindingCode code, int error) {
     const Graph& graph = analysis.graph;
-    Finding finding{code, severityOf(blame.link.stake), certaintyOf(analysis, *blame.link.job),
+    Finding finding{code, severityOf(blame.link.stake), certaintyOf(analysis, *blame.link.process),
                     blame.node.name};
     if (blame.link.from != none)
         finding.chain = graph.chainTo(blame.link.from);
@@ -53,9 +53,9 @@ Severity severityOf(Stake stake) {
                                       : Severity::Note;
 }
 
-Certainty certaintyOf(const Analysis& analysis, const Job& job) {
-    const bool assumes =
-        analysis.target.isClean() || job.host->assumedRuntime || job.preloads || !job.fallbackFolders.empty();
+Certainty certaintyOf(const Analysis& analysis, const Process& process) {
+    const bool assumes = analysis.target.isClean() || process.host->assumedRuntime || process.preloads ||
+                         !process.fallbackFolders.empty();
     return assumes ? Certainty::Likely : Certainty::Proven;
 }
 
@@ -69,13 +69,13 @@ std::string importersOf(const Graph& graph, const Blame& blame) {
 }
 
 bool mayComeWithJdk(const Blame& blame) {
-    const HostProgram& host = *blame.link.job->host;
+    const HostProgram& host = *blame.link.process->host;
     return host.info.kind == HostKind::Java && host.file == nullptr &&
            isOneOf(blame.node.name, "vcruntime140.dll vcruntime140_1.dll msvcp140.dll");
 }
 
 bool isLoadByName(const Link& link) {
-    return link.kind == EdgeKind::RunTime && !link.openedByCode && !link.job->libraryNames.empty();
+    return link.kind == EdgeKind::RunTime && !link.openedByCode && !link.process->libraryNames.empty();
 }
 
 } // namespace loadlens

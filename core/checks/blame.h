@@ -33,7 +33,7 @@ Finding findingFor(const Analysis& analysis, const Blame& blame, FindingCode cod
 Severity severityOf(Stake stake);
 
 /// Whether the fault rests on assumptions about the machine, the host or a framework.
-Certainty certaintyOf(const Analysis& analysis, const Job& job);
+Certainty certaintyOf(const Analysis& analysis, const Process& process);
 
 /// The importers' names: "a.dll and b.dll".
 std::string importersOf(const Graph& graph, const Blame& blame);

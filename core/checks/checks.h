@@ -5,11 +5,11 @@
 namespace loadlens {
 
 /// What the checks read.
-struct Analysis : Setting {
+struct Analysis : Context {
     const Plan& plan;
     const Graph& graph;
     /// The machine that we run on, or the request's root.
-    Platform machine;
+    Platform here;
 };
 
 using Findings = std::vector<Finding>;

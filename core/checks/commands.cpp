@@ -7,7 +7,7 @@
 namespace loadlens {
 namespace {
 
-std::string quotedForShell(const Target& target, std::string text) {
+std::string quotedForShell(const Machine& target, std::string text) {
     if (!target.isWindows())
         return "'" + replaced(text, "'", R"('\'')") + "'";
     // PowerShell takes typographic quotes for plain ones.
@@ -28,11 +28,11 @@ bool canBeListed(std::string_view path, std::string_view separators) {
 
 } // namespace
 
-std::string_view searchVariableOf(const Target& target) {
+std::string_view searchVariableOf(const Machine& target) {
     return target.isWindows() ? "PATH" : target.isMacOs() ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH";
 }
 
-std::string commandToPrepend(const Target& target, std::string_view folder) {
+std::string commandToPrepend(const Machine& target, std::string_view folder) {
     if (!canBeListed(folder, target.isWindows() ? ";" : ";:"))
         return {};
     return target.isWindows()
@@ -64,7 +64,7 @@ std::string codeToAddDllFolder(std::string_view folder) {
     return canBeListed(folder, "") ? fmt::format("os.add_dll_directory({})", quotedForCode(folder)) : "";
 }
 
-std::string libraryPathOption(const Target& target, std::string_view folder) {
+std::string libraryPathOption(const Machine& target, std::string_view folder) {
     return canBeListed(folder, target.isWindows() ? ";" : ":")
                ? quotedForShell(target, fmt::format("-Djava.library.path={}", folder))
                : "";

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/target.h"
+#include "machine/machine.h"
 
 #include <loadlens/report.h>
 
@@ -8,10 +8,10 @@
 namespace loadlens {
 
 /// "PATH" or "LD_LIBRARY_PATH".
-std::string_view searchVariableOf(const Target& target);
+std::string_view searchVariableOf(const Machine& target);
 
 /// For PowerShell or a POSIX shell.
-std::string commandToPrepend(const Target& target, std::string_view folder);
+std::string commandToPrepend(const Machine& target, std::string_view folder);
 std::string commandToPreload(std::string_view path);
 std::string commandToSign(std::string_view path);
 std::string commandToMakeLinks(std::string_view folder);
@@ -20,6 +20,6 @@ std::string codeToLoad(HostKind host, std::string_view path);
 std::string codeToAddDllFolder(std::string_view folder);
 
 /// The JVM's option, quoted for the target's shell.
-std::string libraryPathOption(const Target& target, std::string_view folder);
+std::string libraryPathOption(const Machine& target, std::string_view folder);
 
 } // namespace loadlens

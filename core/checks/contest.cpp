@@ -81,7 +81,7 @@ void addContestTable(const Analysis& analysis, const Link& link, const std::vect
 
 std::vector<Fix> fixesToPrefer(const Analysis& analysis, const Link& link, const Rival& better) {
     const Node& winner = analysis.graph.nodes[link.to];
-    const HostProgram& host = *link.job->host;
+    const HostProgram& host = *link.process->host;
     const std::string folder = displayPath(folderOf(better.path));
     const std::string losingFolder = displayPath(folderOf(winner.path));
     if (isLoadByName(link))

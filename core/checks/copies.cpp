@@ -21,7 +21,7 @@ bool fits(const Binary& file, const Platform& platform) {
 
 } // namespace
 
-std::vector<std::string> foldersOfLdConfig(const Target& target, Files& files) {
+std::vector<std::string> foldersOfLdConfig(const Machine& target, Files& files) {
     std::vector<std::string> folders;
     std::vector<std::string> configurations;
     if (auto first = target.isWindows() ? std::nullopt : target.locate("/etc/ld.so.conf"))
@@ -64,7 +64,7 @@ void Copies::addFile(const std::string& path) {
 }
 
 void Copies::addFolder(const std::string& folder, int depth) {
-    const Target& target = analysis_.target;
+    const Machine& target = analysis_.target;
     const auto [listed, fresh] = depthListed_.try_emplace(folder, depth);
     if (!isAbsolute(folder) || (!fresh && listed->second >= depth))
         return;
@@ -96,32 +96,32 @@ void Copies::addSurroundings(const Link& link) {
             for (const auto* near : {"lib", "lib64", "libs", "bin", "deps", "../lib", "../lib64", "../bin"})
                 addFolder(lexicallyNormal(joinPath(folder, near)));
         }
-    if (jobsSeen_.empty())
+    if (processesSeen_.empty())
         for (const Library& library : analysis_.inputs.libraries)
             addFile(library.path);
-    if (jobsSeen_.insert(link.job).second)
-        addMachine(*link.job);
+    if (processesSeen_.insert(link.process).second)
+        addMachine(*link.process);
     for (const Attempt& attempt : link.tried)
         if (attempt.rule != SearchRule::LdCache)
             addFolder(std::string(folderOf(attempt.path)));
 }
 
-void Copies::addMachine(const Job& job) {
-    const Target& target = analysis_.target;
+void Copies::addMachine(const Process& process) {
+    const Machine& target = analysis_.target;
     constexpr int depthBelowPath = 2;
-    for (const auto& folder : job.javaLibraryPath)
+    for (const auto& folder : process.javaLibraryPath)
         addFolder(folder,
-                  analysis_.request.libraryPath && folder != job.host->bootFolder ? depthBelowPath : 0);
+                  analysis_.request.libraryPath && folder != process.host->bootFolder ? depthBelowPath : 0);
     if (analysis_.request.libraryPath)
         for (const auto& folder : *analysis_.request.libraryPath)
             if (!folder.empty())
                 addFolder(target.userFolder(folder), depthBelowPath);
-    if (target.isWindows() && !analysis_.files.isMounted(job.host->path))
-        addFolder(std::string(folderOf(job.host->path)));
-    for (const auto& site : job.host->sitePackages)
+    if (target.isWindows() && !analysis_.files.isMounted(process.host->path))
+        addFolder(std::string(folderOf(process.host->path)));
+    for (const auto& site : process.host->sitePackages)
         for (const auto& folder : gpuFoldersOfPackages(site, analysis_.files))
             addFolder(folder);
-    if (jobsSeen_.size() > 1)
+    if (processesSeen_.size() > 1)
         return;
     for (const auto& folder : target.searchPath)
         addFolder(folder, depthBelowPath);
@@ -139,7 +139,7 @@ void Copies::addMachine(const Job& job) {
 
 Copies::Found Copies::find(const Link& link) {
     addSurroundings(link);
-    const Target& target = analysis_.target;
+    const Machine& target = analysis_.target;
     const auto wanted = fileNameOf(link.name);
     auto paths = pathsOfStem_[stemOfLibrary(wanted)];
     const auto home = link.from == none ? "" : folderOf(analysis_.graph.nodes[link.from].path);

@@ -30,20 +30,20 @@ public:
 
 private:
     void addSurroundings(const Link& link);
-    void addMachine(const Job& job);
+    void addMachine(const Process& process);
     void addFolder(const std::string& folder, int depth = 0);
     void addFile(const std::string& path);
 
     const Analysis& analysis_;
     std::unordered_map<std::string, int> depthListed_;
     std::set<std::string> systemFoldersListed_;
-    std::set<const Job*> jobsSeen_;
+    std::set<const Process*> processesSeen_;
     std::size_t subfoldersListed_ = 0;
     std::unordered_map<std::string, std::vector<std::string>> pathsOfStem_;
 };
 
 /// The folders that ldconfig would put into the cache: those of ld.so.conf and the files that it includes.
-std::vector<std::string> foldersOfLdConfig(const Target& target, Files& files);
+std::vector<std::string> foldersOfLdConfig(const Machine& target, Files& files);
 
 /// A library's name without "lib", its version and its extension, in lower case.
 std::string stemOfLibrary(std::string_view name);

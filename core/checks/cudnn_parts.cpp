@@ -132,7 +132,7 @@ private:
     /// Parts without a search path of their own find each other only if the entry library has opened them
     /// before.
     void checkOrderOfParts(const std::vector<Member>& members) {
-        const Target& target = gpu_.analysis.target;
+        const Machine& target = gpu_.analysis.target;
         for (EdgeId id = 0; id < graph_.links.size(); ++id) {
             const Link& link = graph_.links[id];
             const auto provider = std::ranges::find(members, link.to, &Member::node);
@@ -147,7 +147,7 @@ private:
                 cudnnParts(name.major).empty() || name.part == cudnnParts(name.major).front() ||
                 graph_.links[provider->link].rule != SearchRule::Runpath ||
                 !target.glibc.cache.find(link.name).empty() || host.status == ModuleStatus::System ||
-                link.job->host->info.kind == HostKind::Python)
+                link.process->host->info.kind == HostKind::Python)
                 continue;
             Finding finding = findingFor(gpu_.analysis, {host, link, {id}}, FindingCode::UnreachableLibrary);
             finding.severity = std::max(finding.severity, Severity::Warning);

@@ -4,11 +4,11 @@
 #include "checks/contest.h"
 #include "gpu/cuda_libraries.h"
 #include "gpu/machine.h"
-#include "host/run_time_needs.h"
 #include "knowledge/gpu_tables.h"
 #include "knowledge/tables.h"
 #include "model/paths.h"
 #include "model/text.h"
+#include "runtime/run_time_needs.h"
 #include "system/disk.h"
 
 #include <fmt/format.h>
@@ -19,7 +19,7 @@ namespace loadlens {
 namespace {
 
 /// From "NVRM version: NVIDIA UNIX x86_64 Kernel Module  535.154.05  Thu Dec 28 …".
-std::string kernelModuleVersion(const Target& target) {
+std::string kernelModuleVersion(const Machine& target) {
     const auto path = target.isWindows() ? std::nullopt : target.locate("/proc/driver/nvidia/version");
     const ReadAt read = path ? openForReads(*path) : ReadAt();
     std::array<std::uint8_t, 256> buffer = {};
@@ -41,7 +41,7 @@ public:
         const auto isMissing = [](const Blame& blame) { return blame.node.status == ModuleStatus::Missing; };
         if (target_.givenGpu)
             gpu_.machine = *target_.givenGpu;
-        else if (target_.machine == MachineKind::This && !std::ranges::all_of(gpu_.driverLinks, isMissing))
+        else if (target_.kind == MachineKind::This && !std::ranges::all_of(gpu_.driverLinks, isMissing))
             gpu_.machine = ask();
         kernelModule_ = target_.givenGpu ? "" : kernelModuleVersion(target_);
         bool explained = false;
@@ -108,7 +108,7 @@ private:
         if (!target_.givenGpu && !probed &&
             (driver_.state == DriverState::Absent || driver_.state == DriverState::Stub))
             driver_ = {};
-        if (!target_.givenGpu && !probed && target_.machine == MachineKind::This &&
+        if (!target_.givenGpu && !probed && target_.kind == MachineKind::This &&
             node.status == ModuleStatus::Found)
             gpu_.notChecked.push_back(fmt::format(
                 "Whether {} works: a check runs only the system's own driver", displayPath(node.path)));
@@ -220,7 +220,7 @@ private:
 
     GpuCase& gpu_;
     const Analysis& analysis_;
-    const Target& target_;
+    const Machine& target_;
     GpuDriver& driver_;
     std::string kernelModule_;
 };

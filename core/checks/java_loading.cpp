@@ -62,19 +62,19 @@ void checkLibraryPath(const Analysis& analysis, Copies& copies, Findings& findin
 }
 
 void checkCodePage(const Analysis& analysis, Findings& findings) {
-    if (analysis.target.machine != MachineKind::This)
+    if (analysis.target.kind != MachineKind::This)
         return;
     const auto pathOf = [&](const Link& link) {
         const std::string& path = analysis.graph.nodes[link.to].path;
         const bool homeCache =
-            link.job->framework == Framework::JavaCpp || link.job->framework == Framework::Djl;
+            link.process->framework == Framework::JavaCpp || link.process->framework == Framework::Djl;
         return !isInArchive(path) ? path : homeCache ? homeFolder() : tempFolder();
     };
     // JNA alone opens files by their Unicode names.
     const auto isUnnameable = [&](const Link& link) {
-        return (link.from == none || isLoadByName(link)) && link.job->host->info.kind == HostKind::Java &&
-               link.job->framework != Framework::Jna &&
-               analysis.graph.nodes[link.to].file != link.job->host->file && !fitsCodePage(pathOf(link));
+        return (link.from == none || isLoadByName(link)) && link.process->host->info.kind == HostKind::Java &&
+               link.process->framework != Framework::Jna &&
+               analysis.graph.nodes[link.to].file != link.process->host->file && !fitsCodePage(pathOf(link));
     };
     for (const Blame& blame : blameLinks(analysis.graph, isUnnameable)) {
         const bool unpacked = isInArchive(blame.node.path);

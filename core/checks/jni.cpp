@@ -91,7 +91,7 @@ private:
             add(analysis_.files.open(library->path).binary);
         for (const Link& link : analysis_.graph.links) {
             const Node& node = analysis_.graph.nodes[link.to];
-            const std::string& home = link.job->host->home;
+            const std::string& home = link.process->host->home;
             if (link.refusal || (node.file == nullptr && (link.from == none || isLoadByName(link))))
                 return false;
             if (node.file != nullptr && node.status == ModuleStatus::Found &&
@@ -207,9 +207,9 @@ private:
         const bool forAnotherOs = std::ranges::any_of(all, [&](const Library& library) {
             return library.platforms.front().os != analysis_.target.platform.os;
         });
-        const auto usesJna = [](const Job& job) { return job.framework == Framework::Jna; };
+        const auto usesJna = [](const Process& process) { return process.framework == Framework::Jna; };
         if (isListed(unbound.name, "os-specific-classes") || (forAnotherOs && !present_.empty()) ||
-            std::ranges::any_of(analysis_.plan.jobs, usesJna))
+            std::ranges::any_of(analysis_.plan.processes, usesJna))
             return nullptr;
         for (const Library* library : analysis_.selection.libraries) {
             const Binary* file = analysis_.files.open(library->path).binary;

@@ -25,9 +25,9 @@ std::string textOfFile(const std::string& path) {
 /// The target's mount points, by its own paths.
 class Mounts {
 public:
-    explicit Mounts(const Target& target) {
+    explicit Mounts(const Machine& target) {
         std::string table = textOfFile(target.root + "/proc/mounts");
-        if (table.empty() && target.machine == MachineKind::Root)
+        if (table.empty() && target.kind == MachineKind::Root)
             table = textOfFile(target.root + "/etc/fstab");
         for (const auto line : split(table, "\n")) {
             auto fields = split(line, " \t\r");
@@ -56,10 +56,10 @@ private:
 };
 
 /// The JVM ignores TMPDIR, but takes options from these variables; the last one counts.
-std::string javaTempFolder(const Target& target) {
+std::string javaTempFolder(const Machine& target) {
     constexpr std::string_view option = "-Djava.io.tmpdir=";
     std::string folder = "/tmp";
-    if (target.machine != MachineKind::This)
+    if (target.kind != MachineKind::This)
         return folder;
     for (const char* variable : {"JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"}) {
         const std::string options = environmentValue(variable);
@@ -72,14 +72,14 @@ std::string javaTempFolder(const Target& target) {
 
 /// JavaCPP, DJL and JNA unpack into caches of their own.
 bool isUnpackedToTemp(const Link& link) {
-    return link.from == none && link.job->host->info.kind == HostKind::Java &&
-           (link.job->framework == Framework::None || link.job->framework == Framework::OnnxRuntime);
+    return link.from == none && link.process->host->info.kind == HostKind::Java &&
+           (link.process->framework == Framework::None || link.process->framework == Framework::OnnxRuntime);
 }
 
 } // namespace
 
 void checkNoexecMounts(const Analysis& analysis, Findings& findings) {
-    const Target& target = analysis.target;
+    const Machine& target = analysis.target;
     if (target.isClean())
         return;
     // Read at the first need: a check of system libraries has none.
@@ -165,18 +165,18 @@ void checkStaticTls(const Analysis& analysis, Findings& findings) {
     const auto bytesOf = [&](const Link& link) -> std::uint64_t {
         const Node& node = analysis.graph.nodes[link.to];
         const bool loadedLater =
-            (!link.job->judgesHost || link.openedByCode) && !link.refusal && !node.loadsAtStart;
+            (!link.process->judgesHost || link.openedByCode) && !link.refusal && !node.loadsAtStart;
         return loadedLater && node.file != nullptr && node.file->elf ? node.file->elf->staticTlsBytes() : 0;
     };
     const auto users = blameLinks(analysis.graph, [&](const Link& link) { return bytesOf(link) != 0; });
-    std::map<const Job*, std::uint64_t> totals;
+    std::map<const Process*, std::uint64_t> totals;
     for (const Blame& user : users)
-        totals[user.link.job] += bytesOf(user.link);
+        totals[user.link.process] += bytesOf(user.link);
     for (const Blame& user : users) {
         const auto isLarger = [&](const Blame& other) {
-            return other.link.job == user.link.job && bytesOf(other.link) > bytesOf(user.link);
+            return other.link.process == user.link.process && bytesOf(other.link) > bytesOf(user.link);
         };
-        if (totals[user.link.job] <= surelyFree || std::ranges::any_of(users, isLarger))
+        if (totals[user.link.process] <= surelyFree || std::ranges::any_of(users, isLarger))
             continue;
         Finding finding = findingFor(analysis, user, FindingCode::StaticTls);
         finding.severity = std::max(finding.severity, Severity::Warning);
@@ -187,7 +187,7 @@ void checkStaticTls(const Analysis& analysis, Findings& findings) {
             fmt::format("{} needs {} bytes; glibc keeps about {} for all that load after start-up.",
                         user.node.name, bytesOf(user.link), reserve),
             R"(The loader then says "cannot allocate memory in static TLS block".)"};
-        finding.fixes = fixesForStaticTls(user.node, totals[user.link.job]);
+        finding.fixes = fixesForStaticTls(user.node, totals[user.link.process]);
         findings.push_back(std::move(finding));
     }
 }

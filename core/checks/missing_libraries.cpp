@@ -14,7 +14,7 @@ namespace loadlens {
 namespace {
 
 /// "apt" or "dnf"; empty when the target's distribution is unknown or another one.
-std::string_view packageManagerOf(const Target& target, Files& files) {
+std::string_view packageManagerOf(const Machine& target, Files& files) {
     const std::string family =
         fmt::format("{} {}", target.osRelease("ID", files), target.osRelease("ID_LIKE", files));
     return contains(family, "debian")                               ? "apt"
@@ -53,7 +53,7 @@ public:
             package
                 ? package
                 : supplierOf(name, target_.platform, cudaMajorOf(name) != 0 ? cudaMajorOf(name) : cudaMajor_,
-                             blame.link.job->host->info.kind, packageManagerOf(target_, analysis_.files));
+                             blame.link.process->host->info.kind, packageManagerOf(target_, analysis_.files));
         Finding finding =
             findingFor(analysis_, blame, FindingCode::MissingLibrary, windows_error::moduleNotFound);
         if (explainRequiredWheel(analysis_, blame, finding))
@@ -63,7 +63,7 @@ public:
         } else if (const auto found = copies_.find(blame.link); isReachable(found, supplier)) {
             finding.code = FindingCode::UnreachableLibrary;
             explainUnreachable(analysis_, blame.link, found.fitting, finding);
-            if (blame.link.job->framework == Framework::Jna && isInArchive(found.fitting.front().path))
+            if (blame.link.process->framework == Framework::Jna && isInArchive(found.fitting.front().path))
                 finding.owner = Owner::Publisher;
             return finding;
         } else if (explainMissingLink(found, finding) ||
@@ -209,15 +209,15 @@ private:
     }
 
     void addHostAdvice(const Blame& blame, Finding& finding) const {
-        const Job& job = *blame.link.job;
+        const Process& process = *blame.link.process;
         const std::string& name = blame.node.name;
         if (const auto python = pythonVersionIn(name);
-            !python.empty() && job.host->info.kind == HostKind::Python)
+            !python.empty() && process.host->info.kind == HostKind::Python)
             finding.evidence.push_back(fmt::format("It is built for Python {}; the host is Python {}.",
-                                                   python, job.host->info.version));
+                                                   python, process.host->info.version));
         if (mayComeWithJdk(blame) && !target_.isClean())
             finding.evidence.emplace_back(unknownJdkNote);
-        if (job.framework != Framework::JavaCpp)
+        if (process.framework != Framework::JavaCpp)
             return;
         const std::string& root = analysis_.graph.nodes[finding.chain.front()].name;
         if (finding.severity == Severity::Error && !blame.link.openedByCode && contains(root, "jni")) {
@@ -239,20 +239,20 @@ private:
 
     std::string generalFix(const Blame& blame) const {
         const auto variable = searchVariableOf(target_);
-        const Job& job = *blame.link.job;
+        const Process& process = *blame.link.process;
         if (blame.link.assembly)
             return "Install the product that supplies the assembly, or put its folder beside the library";
-        if (job.preloads && job.host->info.kind == HostKind::Java)
+        if (process.preloads && process.host->info.kind == HostKind::Java)
             return fmt::format(
                 "Add the jar that holds it to the class path, or install it and add its folder to {}",
                 variable);
-        if (job.host->info.kind == HostKind::Python && target_.isWindows())
+        if (process.host->info.kind == HostKind::Python && target_.isWindows())
             return "Install the package that supplies it, or pass its folder to os.add_dll_directory";
         return fmt::format("Install the package that supplies it, or add its folder to {}", variable);
     }
 
     const Analysis& analysis_;
-    const Target& target_;
+    const Machine& target_;
     Copies& copies_;
     int cudaMajor_ = 0;
 };

@@ -50,7 +50,7 @@ Fix fixToSign(const std::string& path) {
 
 } // namespace
 
-std::optional<Supplier> packageFor(const Link& link, const Target& target) {
+std::optional<Supplier> packageFor(const Link& link, const Machine& target) {
     const auto package = target.isMacOs() ? formulaFor(link) : std::string_view();
     if (package.empty())
         return std::nullopt;
@@ -91,7 +91,7 @@ void explainRefusalByMusl(const Blame& blame, const Refusal& refusal, Finding& f
     finding.message = fmt::format("{} {}, not for musl", blame.node.name,
                                   refusal.reason.substr(0, refusal.reason.find(';')));
     finding.cause = "Libraries are built for another C library";
-    if (blame.link.job->host->info.kind == HostKind::Java && !contains(refusal.reason, ".so.")) {
+    if (blame.link.process->host->info.kind == HostKind::Java && !contains(refusal.reason, ".so.")) {
         finding.certainty = Certainty::Likely;
         finding.evidence.emplace_back(
             "A JVM binds lazily: it may load, and die only at the first such call.");

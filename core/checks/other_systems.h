@@ -7,7 +7,7 @@
 namespace loadlens {
 
 /// Homebrew's formula for a missing library.
-std::optional<Supplier> packageFor(const Link& link, const Target& target);
+std::optional<Supplier> packageFor(const Link& link, const Machine& target);
 
 /// For a sound file that dyld or musl refuses.
 void explainRefusalByDyld(const Blame& blame, const Refusal& refusal, Finding& finding);

@@ -155,13 +155,13 @@ void checkPythonVersion(const Analysis& analysis, Findings& findings) {
         return joinPath(folderOf(node.path), node.name.substr(0, node.name.find('.')));
     };
     const auto isForAnother = [&](const Link& link) {
-        const Host& host = link.job->host->info;
+        const Host& host = link.process->host->info;
         const std::string version = pythonVersionInTag(link.name);
         return link.from == none && host.kind == HostKind::Python && !host.version.empty() &&
                !version.empty() && version != host.version;
     };
     for (const Link& link : analysis.graph.links)
-        if (link.from == none && link.job->host->info.kind == HostKind::Python && !isForAnother(link))
+        if (link.from == none && link.process->host->info.kind == HostKind::Python && !isForAnother(link))
             importable.insert(moduleOf(link));
     for (const Blame& blame : blameLinks(analysis.graph, [&](const Link& link) {
              return isForAnother(link) && !importable.contains(moduleOf(link));
@@ -172,7 +172,7 @@ void checkPythonVersion(const Analysis& analysis, Findings& findings) {
         finding.cause = "Modules are built for Python " + version;
         finding.evidence.push_back(
             fmt::format("Python {} does not look for such a file, and raises ModuleNotFoundError.",
-                        blame.link.job->host->info.version));
+                        blame.link.process->host->info.version));
         finding.fixes = {{"Install the package again with the Python that runs it"}};
         findings.push_back(std::move(finding));
     }
@@ -187,7 +187,7 @@ void checkPlatformCoverage(const Analysis& analysis, Findings& findings) {
             findings.push_back(noNativeCode(analysis, *archive));
     const Platform& judged = selection.platform;
     const bool elsewhere =
-        !selection.asked && (judged.os != analysis.machine.os || judged.cpu != analysis.machine.cpu);
+        !selection.asked && (judged.os != analysis.here.os || judged.cpu != analysis.here.cpu);
     if (!elsewhere && selection.libraries.size() == analysis.inputs.libraries.size())
         return;
     std::set<std::string> stemsJudged;
@@ -199,7 +199,7 @@ void checkPlatformCoverage(const Analysis& analysis, Findings& findings) {
                               : stemsJudged.contains(stemOfLibrary(fileNameOf(library->path)));
     };
     const auto runsHere = [&](const Library* library) {
-        return analysis.target.machine != MachineKind::Clean && library->archive == nullptr &&
+        return analysis.target.kind != MachineKind::Clean && library->archive == nullptr &&
                analysis.files.open(library->path).binary->isProgram();
     };
     for (const Package& package : packagesOf(analysis)) {
@@ -211,8 +211,7 @@ void checkPlatformCoverage(const Analysis& analysis, Findings& findings) {
                 findings.back().evidence.emplace_back(notJudged);
         } else if (elsewhere && !countPlatforms(package.libraries).empty() &&
                    !(served && std::ranges::all_of(package.libraries, runsHere))) {
-            Finding& finding =
-                findings.emplace_back(nothingFor(package, analysis.machine, Severity::Warning));
+            Finding& finding = findings.emplace_back(nothingFor(package, analysis.here, Severity::Warning));
             finding.message += ", this machine";
             finding.cause += ", this machine";
             finding.evidence.push_back(served ? fmt::format("The verdict is for {}.", describe(judged))

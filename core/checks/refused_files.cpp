@@ -12,7 +12,7 @@ namespace loadlens {
 namespace {
 
 void explainWrongCpu(const Analysis& analysis, const Blame& blame, const Refusal& refusal, Finding& finding) {
-    const HostProgram& host = *blame.link.job->host;
+    const HostProgram& host = *blame.link.process->host;
     const auto wanted = describe(analysis.target.platform.cpu);
     const Cpu own = blame.node.file->identity.platforms.front().cpu;
     finding.message = fmt::format("{} {}", blame.node.name, refusal.reason);

@@ -12,7 +12,7 @@ namespace {
 
 void explainInArchive(const Analysis& analysis, const Link& link, Finding& finding) {
     const auto variable = searchVariableOf(analysis.target);
-    if (link.job->framework == Framework::Jna) {
+    if (link.process->framework == Framework::Jna) {
         finding.evidence.emplace_back("JNA unpacks only the file that it is asked for, under a random name.");
         finding.fixes.push_back(
             {analysis.target.isWindows()
@@ -20,10 +20,10 @@ void explainInArchive(const Analysis& analysis, const Link& link, Finding& findi
                  : "Unpack the libraries into one folder, and add it to LD_LIBRARY_PATH"});
         return;
     }
-    finding.evidence.emplace_back(link.job->framework == Framework::JavaCpp
+    finding.evidence.emplace_back(link.process->framework == Framework::JavaCpp
                                       ? "JavaCPP unpacks only what its presets list, and they do not list it."
                                       : "Nothing in the package loads it first or points the loader to it.");
-    if (link.job->host->info.kind == HostKind::Python && analysis.target.isWindows())
+    if (link.process->host->info.kind == HostKind::Python && analysis.target.isWindows())
         finding.fixes.push_back({"Pass its installed folder to os.add_dll_directory before the import"});
     else
         finding.fixes.push_back({fmt::format("Unpack it, and add its folder to {}", variable)});
@@ -31,7 +31,7 @@ void explainInArchive(const Analysis& analysis, const Link& link, Finding& findi
 
 void explainOnWindows(const Analysis& analysis, const Link& link, const std::string& path, Finding& finding) {
     const Node& importer = analysis.graph.nodes[link.from];
-    const HostKind host = link.job->host->info.kind;
+    const HostKind host = link.process->host->info.kind;
     const std::string folder = displayPath(folderOf(path));
     const auto flags = link.kind == EdgeKind::Required && importer.file != nullptr
                            ? importer.file->pe->dependentLoadFlags() & load_flag::anySearchFlag
@@ -52,7 +52,7 @@ void explainOnWindows(const Analysis& analysis, const Link& link, const std::str
     }
     if (folderOf(path) == folderOf(importer.path))
         finding.evidence.push_back(fmt::format("Windows looks beside {}, not beside the DLL that it loads.",
-                                               link.job->host->name()));
+                                               link.process->host->name()));
     if (host == HostKind::Java)
         finding.evidence.emplace_back(
             "java.library.path does not help: it finds only the first library, not its dependencies.");
@@ -73,7 +73,7 @@ void explainOnLinux(const Analysis& analysis, const Link& link, const std::strin
             {"Put a copy at that path; the publisher should give the library a soname and link again"});
         return;
     }
-    if (link.job->host->info.kind == HostKind::Java)
+    if (link.process->host->info.kind == HostKind::Java)
         finding.evidence.emplace_back(
             "java.library.path does not help: it finds only the first library, not its dependencies.");
     finding.fixes.push_back(
@@ -111,7 +111,7 @@ void explainUnreachable(const Analysis& analysis, const Link& link, const std::v
                         Finding& finding) {
     constexpr std::size_t mostShown = 4;
     const std::string& path = copies.front().path;
-    const std::string host = link.job->host->name();
+    const std::string host = link.process->host->name();
     finding.message = fmt::format("{} is in a folder that {} does not search", finding.subject, host);
     finding.cause =
         fmt::format("Libraries are in {}, which {} does not search", displayPath(folderOf(path)), host);

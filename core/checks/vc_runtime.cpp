@@ -61,7 +61,7 @@ bool isFatal(const Graph& graph, const Link& link) {
 
 /// Another JVM or Python of this machine, in which a runtime that is new enough would win.
 std::optional<Fix> otherHostFor(const Analysis& analysis, const Blame& blame, int toolsetMinor) {
-    const HostProgram& host = *blame.link.job->host;
+    const HostProgram& host = *blame.link.process->host;
     for (const HostProgram* other : analysis.hosts.all(host.info.kind)) {
         const Binary* runtime = analysis.files.open(joinPath(folderOf(other->path), blame.node.name)).binary;
         if (runtime == nullptr && !analysis.target.isClean())
@@ -78,7 +78,7 @@ std::optional<Fix> otherHostFor(const Analysis& analysis, const Blame& blame, in
 }
 
 void addCure(const Analysis& analysis, const Blame& blame, int toolsetMinor, Finding& finding) {
-    const HostProgram& host = *blame.link.job->host;
+    const HostProgram& host = *blame.link.process->host;
     const std::string& name = blame.node.name;
     const int neededMinor = toolsetMinor / 10 * 10;
     if (blame.node.status == ModuleStatus::System) {
@@ -141,14 +141,14 @@ Finding judgeOldRuntime(const Analysis& analysis, const Blame& blame, bool fatal
 /// Whichever package is imported first decides the runtime for the whole process.
 void checkOtherPackages(const Analysis& analysis, Findings& findings) {
     const auto isAtRisk = [&](const Link& link) {
-        return link.job->host->info.kind == HostKind::Python && link.from != none && link.rule &&
+        return link.process->host->info.kind == HostKind::Python && link.from != none && link.rule &&
                equalsIgnoringCase(link.name, "msvcp140.dll") && !hasOldVcRuntime(analysis, link);
     };
     for (const Blame& blame : blameLinks(analysis.graph, isAtRisk)) {
         Finding finding = findingFor(analysis, blame, FindingCode::RuntimeTooOld);
         finding.evidence.clear();
         const int toolsetMinor = newestToolsetOf(analysis.graph, blame);
-        for (const auto& site : blame.link.job->host->sitePackages)
+        for (const auto& site : blame.link.process->host->sitePackages)
             for (const auto* folder : {"*", "*/.libs", "*/lib", "*/bin", "PyQt*/Qt*/bin"})
                 for (const auto& path :
                      analysis.files.expand(fmt::format("{}/{}/msvcp140.dll", site, folder)))

@@ -2,7 +2,7 @@
 
 #include "binary/identify.h"
 #include "checks/unreachable.h"
-#include "host/target.h"
+#include "machine/machine.h"
 #include "model/paths.h"
 #include "model/text.h"
 #include "package/zip_archive.h"
@@ -173,7 +173,7 @@ std::string LocalFiles::hostFor(const Clue& clue) {
 std::vector<std::string> LocalFiles::libraryFolders(bool ofMachine) {
     if (!ofMachine && !request_.searchPath)
         return {};
-    const Target target = captureTarget(request_, machine_, files_);
+    const Machine target = captureMachine(request_, machine_, files_);
     std::vector<std::string> folders = target.searchPath;
     if (!ofMachine)
         return folders;

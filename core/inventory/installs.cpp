@@ -20,7 +20,7 @@ std::string shown(std::string_view path) {
 
 class InstallSearch {
 public:
-    InstallSearch(const Target& target, Files& files, const Progress& progress)
+    InstallSearch(const Machine& target, Files& files, const Progress& progress)
         : target_(target), files_(files), progress_(progress) {}
 
     void addFolder(const std::string& folder, int depth = 0) {
@@ -168,7 +168,7 @@ private:
         return target_.isSystemFile(path) ? "system" : "folder";
     }
 
-    const Target& target_;
+    const Machine& target_;
     Files& files_;
     const Progress& progress_;
     std::vector<std::string> folders_;
@@ -179,7 +179,7 @@ private:
 
 } // namespace
 
-std::vector<Install> findInstalls(const Request& request, const Target& target, Hosts& hosts, Files& files,
+std::vector<Install> findInstalls(const Request& request, const Machine& target, Hosts& hosts, Files& files,
                                   const Progress& progress) {
     InstallSearch search(target, files, progress);
     // A folder that the user names may be a whole package; one from the environment is looked at less deeply.
@@ -194,7 +194,7 @@ std::vector<Install> findInstalls(const Request& request, const Target& target, 
     for (const auto& entry : target.glibc.cache.entries())
         if (contains(entry.path, "/libcud"))
             search.addFolder(target.locate(folderOf(entry.path)).value_or(""));
-    if (target.machine == MachineKind::This)
+    if (target.kind == MachineKind::This)
         for (const auto* variable : {"CUDA_PATH", "CUDA_HOME", "CUDNN_PATH", "CONDA_PREFIX", "VIRTUAL_ENV"})
             if (const std::string value = environmentValue(variable); !value.empty())
                 search.addPrefix(absolutePath(value));
@@ -229,7 +229,7 @@ Platform platformToSurvey(const Request& request, Files& files) {
 
 std::vector<GpuLibrary> findCudnnInstalls(const Request& request, const std::stop_token& stop) {
     Files files;
-    const Target target = captureTarget(request, platformToSurvey(request, files), files);
+    const Machine target = captureMachine(request, platformToSurvey(request, files), files);
     Hosts hosts(request, target, files);
     std::vector<GpuLibrary> libraries;
     for (Install& install : findInstalls(request, target, hosts, files, {{}, stop}))

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/hosts.h"
+#include "runtime/hosts.h"
 
 #include <loadlens/gpu.h>
 
@@ -14,7 +14,7 @@ struct Install {
 };
 
 /// Every cuDNN and CUDA runtime on the target, in the order of GpuInventory::libraries.
-std::vector<Install> findInstalls(const Request& request, const Target& target, Hosts& hosts, Files& files,
+std::vector<Install> findInstalls(const Request& request, const Machine& target, Hosts& hosts, Files& files,
                                   const Progress& progress);
 
 /// The platform that a request without inputs is about.

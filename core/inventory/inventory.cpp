@@ -3,7 +3,7 @@
 #include "gpu/machine.h"
 #include "inventory/installs.h"
 #include "knowledge/suppliers.h"
-#include "loader/process.h"
+#include "loader/loader.h"
 #include "model/paths.h"
 #include "model/text.h"
 #include "report/build_report.h"
@@ -32,7 +32,7 @@ class Survey {
 public:
     Survey(const Request& request, const std::stop_token& stop)
         : request_(request), progress_{{}, stop},
-          target_(captureTarget(request, platformToSurvey(request, files_), files_)),
+          target_(captureMachine(request, platformToSurvey(request, files_), files_)),
           hosts_(request, target_, files_), host_(hosts_.hostOf(nullptr, std::nullopt)) {}
 
     GpuInventory take(const std::string& oldestCudnn) {
@@ -66,11 +66,12 @@ private:
         if (!fresh)
             return trial;
         Plan plan;
-        Job& job = plan.jobs.emplace_back(Job{&host_});
-        job.opens = {name};
-        job.fallbackFolders = host_.dllFolders;
+        Process& process = plan.processes.emplace_back(Process{&host_});
+        process.opens = {name};
+        process.fallbackFolders = host_.dllFolders;
         for (const auto& site : host_.sitePackages)
-            std::ranges::copy(gpuFoldersOfPackages(site, files_), std::back_inserter(job.fallbackFolders));
+            std::ranges::copy(gpuFoldersOfPackages(site, files_),
+                              std::back_inserter(process.fallbackFolders));
         const Graph graph = simulate(plan, target_, files_, progress_);
         // As inputs, the installs count as copies that the loader could be pointed to.
         Inputs inputs;
@@ -171,7 +172,7 @@ private:
     const Request& request_;
     Progress progress_;
     Files files_;
-    Target target_;
+    Machine target_;
     Hosts hosts_;
     const HostProgram& host_;
     std::vector<Install> installs_;

@@ -1,7 +1,7 @@
 // The files that glibc finds and still does not load. The tests of the header are those of open_verify() in
 // elf/dl-load.c; the others are in _dl_map_object_from_fd(), and in what dl_open_worker() calls.
 
-#include "loader/glibc_process.h"
+#include "loader/glibc_loader.h"
 
 #include "model/text.h"
 
@@ -79,7 +79,7 @@ bool isAsanRuntime(const ElfFile& elf) {
 
 } // namespace
 
-std::optional<Refusal> GlibcProcess::refuse(const Binary& file) const {
+std::optional<Refusal> GlibcLoader::refuse(const Binary& file) const {
     const Platform& wanted = target().platform;
     if (file.identity.format != Format::Elf)
         return damaged(whyUnusable(file, Format::Elf));
@@ -97,7 +97,7 @@ std::optional<Refusal> GlibcProcess::refuse(const Binary& file) const {
         return Refusal{Outcome::Refused, FindingCode::WrongLibc,
                        fmt::format("is built for {}", own.musl ? "musl" : describe(own.os))};
     const ElfFile& elf = *file.elf;
-    if (&file == job().host->file)
+    if (&file == process().host->file)
         return elf.interpreter().empty() ? std::nullopt : refuseCpuLevel(elf, target().glibc);
     // What the process has already passed every test, or was allowed at its start.
     if (loadedFiles_.contains(&file))
@@ -117,12 +117,12 @@ std::optional<Refusal> GlibcProcess::refuse(const Binary& file) const {
     return isStarting() ? std::nullopt : refuseAfterStart(elf);
 }
 
-std::optional<Refusal> GlibcProcess::refuseAfterStart(const ElfFile& elf) const {
+std::optional<Refusal> GlibcLoader::refuseAfterStart(const ElfFile& elf) const {
     const LinuxSystem& system = target().glibc;
     if (elf.forbidsDlopen())
         return against(GlibcRule::NoDlopen, FindingCode::BlockedByPolicy,
                        "is marked to load only as a program starts (linked with -z nodlopen)");
-    const ElfFile* host = elfOf(job().host->file);
+    const ElfFile* host = elfOf(process().host->file);
     if (elf.wantsExecutableStack() && system.isAtLeast("2.41") && !system.settings.allowsExecutableStack &&
         !(host != nullptr && host->wantsExecutableStack()))
         return against(GlibcRule::ExecutableStack, FindingCode::BlockedByPolicy,
@@ -147,7 +147,7 @@ std::optional<Refusal> GlibcProcess::refuseAfterStart(const ElfFile& elf) const 
                                      tls->alignment));
 }
 
-void GlibcProcess::noteLoaded(const Instance& module, const ElfFile& elf) {
+void GlibcLoader::noteLoaded(const Instance& module, const ElfFile& elf) {
     loadedFiles_.insert(module.file);
     hasLibrary_ = hasLibrary_ || (&module != &program() && !elf.soname().starts_with("ld"));
     const auto* tls = elf.header().find(ElfHeader::Tls);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/plan.h"
+#include "runtime/plan.h"
 
 #include <tuple>
 
@@ -50,7 +50,7 @@ struct Node {
     /// The link by which a root reaches it first.
     EdgeId reachedBy = none;
     /// A process in which it has symbols that no particular library is known to owe it.
-    const Job* job = nullptr;
+    const Process* process = nullptr;
     std::vector<std::string> missingSymbols = {};
     bool failsAtLoad = false;
     /// Once it has bound in full: the nodes that served it. It binds wherever they all are in scope.
@@ -59,7 +59,7 @@ struct Node {
 
 /// An edge, with what the checks need to know about it. `from` is none for a load by full path.
 struct Link : Edge {
-    const Job* job = nullptr;
+    const Process* process = nullptr;
     Stake stake = Stake::None;
     std::optional<Refusal> refusal = {};
     std::vector<Rival> rivals = {};

@@ -1,10 +1,10 @@
-#include "loader/windows_process.h"
+#include "loader/windows_loader.h"
 
 #include "model/text.h"
 
 namespace loadlens {
 
-void WindowsProcess::bind(Instance& /*root*/, std::span<Instance* const> added) {
+void WindowsLoader::bind(Instance& /*root*/, std::span<Instance* const> added) {
     for (Instance* module : added)
         // By index, because forwarders add uses as they are followed.
         for (std::size_t& next = usesBound_[module]; next < module->uses.size(); ++next) {
@@ -32,8 +32,8 @@ void WindowsProcess::bind(Instance& /*root*/, std::span<Instance* const> added) 
         }
 }
 
-bool WindowsProcess::provides(Instance& provider, PeSymbol symbol, Instance& importer, EdgeKind kind,
-                              int depth) {
+bool WindowsLoader::provides(Instance& provider, PeSymbol symbol, Instance& importer, EdgeKind kind,
+                             int depth) {
     // Wine stubs what its own DLLs lack, and an ARM64X file shows other exports to x64 code.
     if (provider.file == nullptr || provider.file->pe->isWineBuiltin() ||
         (provider.file->pe->isHybrid() && provider.file->pe->cpu() != target().platform.cpu))

@@ -1,4 +1,4 @@
-#include "loader/windows_process.h"
+#include "loader/windows_loader.h"
 
 #include "knowledge/tables.h"
 #include "model/paths.h"
@@ -28,7 +28,7 @@ std::vector<std::string> filesOfWindowsAssembly(std::string_view name) {
 
 } // namespace
 
-void WindowsProcess::activateManifest(Instance& module) {
+void WindowsLoader::activateManifest(Instance& module) {
     const bool isProgram = &module == &program();
     Bytes xml = module.file->pe->manifest(isProgram ? 1 : 2);
     if (xml.empty() && isProgram)
@@ -57,8 +57,8 @@ void WindowsProcess::activateManifest(Instance& module) {
     }
 }
 
-bool WindowsProcess::addSharedAssembly(const AssemblyIdentity& assembly, ActivationContext& context,
-                                       std::vector<Attempt>& tried) const {
+bool WindowsLoader::addSharedAssembly(const AssemblyIdentity& assembly, ActivationContext& context,
+                                      std::vector<Attempt>& tried) const {
     // Listing WinSxS is slow, and Windows' own assemblies are always there.
     if (isListed(assembly.name, "windows-assemblies") &&
         (target().isClean() || matchesPattern(assembly.name, "Microsoft.Windows.*"))) {
@@ -95,8 +95,8 @@ bool WindowsProcess::addSharedAssembly(const AssemblyIdentity& assembly, Activat
     return true;
 }
 
-bool WindowsProcess::addAssembly(const AssemblyIdentity& assembly, const Instance& module,
-                                 ActivationContext& context, std::vector<Attempt>& tried) const {
+bool WindowsLoader::addAssembly(const AssemblyIdentity& assembly, const Instance& module,
+                                ActivationContext& context, std::vector<Attempt>& tried) const {
     if (addSharedAssembly(assembly, context, tried))
         return true;
     std::vector<std::string> folders;
@@ -128,8 +128,8 @@ bool WindowsProcess::addAssembly(const AssemblyIdentity& assembly, const Instanc
     return false;
 }
 
-std::optional<Process::Candidate> WindowsProcess::sideBySideCopy(const std::string& name,
-                                                                 const Instance& importer) const {
+std::optional<Loader::Candidate> WindowsLoader::sideBySideCopy(const std::string& name,
+                                                               const Instance& importer) const {
     // A module without a manifest inherits its loader's; the program's is the default for all.
     const Instance* owner = &importer;
     while (owner != nullptr && !contexts_.contains(owner))

@@ -60,7 +60,7 @@ constexpr auto words(Text... text) {
 } // namespace
 
 std::string_view toString(Verdict verdict) {
-    return rowOf(verdict, words("loads", "fails"));
+    return rowOf(verdict, words("loads", "fails", "unknown"));
 }
 
 std::string_view toString(ModuleStatus status) {
@@ -99,7 +99,7 @@ std::string_view toString(FindingCode code) {
                        "blocked-by-policy", "not-on-library-path", "managed-assembly", "build-error",
                        "initialization-failed", "out-of-memory", "already-loaded", "load-failed",
                        "path-outside-code-page", "driver-too-old", "no-kernel-image", "mixed-install",
-                       "no-gpu", "jni-mismatch", "static-tls", "unread-file"));
+                       "no-gpu", "jni-mismatch", "static-tls", "unread-file", "wrong-release"));
 }
 
 std::string_view toString(Observed observed) {

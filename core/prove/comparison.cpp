@@ -20,7 +20,7 @@ public:
           })) {}
 
     void add(const Trial& trial) {
-        const HostProgram& host = *trial.script.job->host;
+        const HostProgram& host = *trial.script.process->host;
         hostName_ =
             host.file != nullptr ? std::string(fileNameOf(absolutePath(host.info.path))) : "The probe";
         bindsLazily_ = bindsLazily_ || (host.info.kind == HostKind::Java && !target_.isWindows());
@@ -87,7 +87,7 @@ private:
         // Start-up code that closes every descriptor ends the record early.
         isRecorded_ = trial.results.size() < steps.size() || target_.isWindows() ||
                       trial.watched.processes.front().loading.empty();
-        const HostProgram& host = *trial.script.job->host;
+        const HostProgram& host = *trial.script.process->host;
         if (const auto module = host.path.empty() ? std::nullopt : graph_.find(host.path))
             loadedModules_.insert(*module);
         std::optional<ModuleId> current;
@@ -218,7 +218,7 @@ private:
             loadedModules_.erase(*module);
         if (hung)
             report_.findings.back().fixes.push_back({"If it is only slow, allow more time with --timeout"});
-        else if (!confirmed && trial.script.job->host->info.kind == HostKind::Java)
+        else if (!confirmed && trial.script.process->host->info.kind == HostKind::Java)
             report_.findings.back().fixes.push_back(
                 {"If it needs the program's classes, try it together with the program's jars"});
         end(trial, hung ? RunEnding::TimedOut : RunEnding::Crashed, failure,
@@ -346,7 +346,7 @@ private:
 
     Report& report_;
     RealRun& run_;
-    const Target& target_;
+    const Machine& target_;
     const Stage& stage_;
     ObservedGraph graph_;
     std::size_t predicted_;

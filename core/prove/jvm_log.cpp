@@ -1,8 +1,8 @@
 #include "prove/jvm_log.h"
 
-#include "host/host_program.h"
 #include "model/paths.h"
 #include "model/text.h"
+#include "runtime/host_program.h"
 #include "system/disk.h"
 #include "system/machine.h"
 

@@ -12,7 +12,7 @@ std::string keyOfFile(std::string_view path) {
     return printable(caseSensitiveDisk ? key : lowerAscii(key));
 }
 
-ObservedGraph::ObservedGraph(Report& report, const Target& target, Files& files)
+ObservedGraph::ObservedGraph(Report& report, const Machine& target, Files& files)
     : report_(report), target_(target), files_(files) {
     for (ModuleId id = 0; id < report.modules.size(); ++id)
         if (const auto& path = report.modules[id].path)

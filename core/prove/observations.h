@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/target.h"
+#include "machine/machine.h"
 #include "prove/recording.h"
 
 namespace loadlens::prove {
@@ -11,7 +11,7 @@ std::string keyOfFile(std::string_view path);
 /// A report's graph, as it grows by what a real run showed.
 class ObservedGraph {
 public:
-    ObservedGraph(Report& report, const Target& target, Files& files);
+    ObservedGraph(Report& report, const Machine& target, Files& files);
 
     std::optional<ModuleId> find(std::string_view path) const;
     /// The file's module, which is added as `observed` if there is none.
@@ -33,7 +33,7 @@ private:
     ModuleId adopt(const Module& module);
 
     Report& report_;
-    const Target& target_;
+    const Machine& target_;
     Files& files_;
     std::map<std::string, ModuleId> moduleOfKey_;
     std::map<std::pair<ModuleId, ModuleId>, EdgeId> edgeOfEnds_;
@@ -41,6 +41,6 @@ private:
 
 /// Adds the program, its libraries, and the edges that their link tables and the loader's notes give.
 /// Returns the program's module.
-ModuleId addProcess(const SeenProcess& process, ObservedGraph& graph, const Target& target, Files& files);
+ModuleId addProcess(const SeenProcess& process, ObservedGraph& graph, const Machine& target, Files& files);
 
 } // namespace loadlens::prove

@@ -16,8 +16,8 @@ constexpr std::uint32_t rtldGlobal = 0x100;
 
 class ScriptWriter {
 public:
-    ScriptWriter(const Analysis& analysis, const Job& job, Stage& stage)
-        : analysis_(analysis), stage_(stage), script_{&job}, needs_(analysis.graph.nodes.size()),
+    ScriptWriter(const Analysis& analysis, const Process& process, Stage& stage)
+        : analysis_(analysis), stage_(stage), script_{&process}, needs_(analysis.graph.nodes.size()),
           visited_(analysis.graph.nodes.size()) {
         for (const Link& link : analysis.graph.links) {
             if (link.from != none && link.kind != EdgeKind::Delayed && link.kind != EdgeKind::RunTime)
@@ -28,18 +28,18 @@ public:
     }
 
     Script write() {
-        const Job& job = *script_.job;
-        if (job.framework == Framework::JavaCpp && !analysis_.target.isWindows())
+        const Process& process = *script_.process;
+        if (process.framework == Framework::JavaCpp && !analysis_.target.isWindows())
             linkPreloads();
-        for (const LoadStep& step : job.steps) {
+        for (const LoadStep& step : process.steps) {
             // ONNX Runtime opens its providers itself, and they crash when anything else does.
-            const bool provider = job.framework == Framework::OnnxRuntime && step.flags != 0;
+            const bool provider = process.framework == Framework::OnnxRuntime && step.flags != 0;
             if (step.stake == Stake::Essential && !provider)
                 addLoad(step);
             else
                 script_.skipped.push_back(step.path);
         }
-        for (const std::string& name : job.libraryNames)
+        for (const std::string& name : process.libraryNames)
             script_.steps.push_back({name, {"name", 0, 0, name}});
         return std::move(script_);
     }
@@ -96,7 +96,7 @@ private:
         if (!analysis_.target.isWindows())
             flags = rtldNow | (step.global ? rtldGlobal : 0);
         // The generic program lies in the DLL's folder, and the probe does not.
-        else if (flags == 0 && script_.job->host->info.kind == HostKind::Generic)
+        else if (flags == 0 && script_.process->host->info.kind == HostKind::Generic)
             flags = load_flag::alteredSearchPath;
         return {step.retriesWithPath ? "retry" : "load", 0, flags, displayPath(placed)};
     }
@@ -115,7 +115,7 @@ std::string pathList(const std::vector<std::string>& paths) {
     return join(native, os::childConventions().pathSeparator);
 }
 
-std::vector<std::string> javaCommand(const Analysis& analysis, const Job& job, Stage& stage,
+std::vector<std::string> javaCommand(const Analysis& analysis, const Process& process, Stage& stage,
                                      const ChildFolder& folder) {
     // JNI_OnLoad looks up the classes of its own jar.
     std::vector<std::string> classPath = stage.classPath();
@@ -123,7 +123,7 @@ std::vector<std::string> javaCommand(const Analysis& analysis, const Job& job, S
                                                                           embedded::javaHelper()))));
     // Whatever the JVM and the frameworks write goes with the folder.
     const std::string temp = displayPath(folder.makeFolder("temp"));
-    std::vector<std::string> command = {displayPath(job.host->path),
+    std::vector<std::string> command = {displayPath(process.host->path),
                                         "-XX:+IgnoreUnrecognizedVMOptions",
                                         "-XX:-UsePerfData",
                                         "-XX:-CreateCoredumpOnCrash",
@@ -131,20 +131,20 @@ std::vector<std::string> javaCommand(const Analysis& analysis, const Job& job, S
                                         "-Djava.io.tmpdir=" + temp,
                                         "-Djna.tmpdir=" + temp,
                                         "-Dorg.bytedeco.javacpp.cachedir=" + temp};
-    if (analysis.request.libraryPath && !job.libraryNames.empty())
-        command.push_back("-Djava.library.path=" + pathList(job.javaLibraryPath));
+    if (analysis.request.libraryPath && !process.libraryNames.empty())
+        command.push_back("-Djava.library.path=" + pathList(process.javaLibraryPath));
     command.insert(command.end(), {"-cp", pathList(classPath), "LoadlensTry"});
     return command;
 }
 
 } // namespace
 
-void requireHost(const Analysis& analysis, const Job& job) {
-    const HostProgram& host = *job.host;
+void requireHost(const Analysis& analysis, const Process& process) {
+    const HostProgram& host = *process.host;
     const Platform& platform = analysis.target.platform;
     const Platform here = thisPlatform();
     const std::string what =
-        job.steps.empty() ? "the library" : std::string(fileNameOf(job.steps.back().path));
+        process.steps.empty() ? "the library" : std::string(fileNameOf(process.steps.back().path));
     if (host.info.kind == HostKind::Program)
         throw Error(
             fmt::format("only Java and Python can be told to load {}; to watch {}, use loadlens trace", what,
@@ -167,14 +167,14 @@ void requireHost(const Analysis& analysis, const Job& job) {
     }
 }
 
-Script writeScript(const Analysis& analysis, const Job& job, Stage& stage) {
-    return ScriptWriter(analysis, job, stage).write();
+Script writeScript(const Analysis& analysis, const Process& process, Stage& stage) {
+    return ScriptWriter(analysis, process, stage).write();
 }
 
 WatchOrder prepareHost(const Analysis& analysis, const Script& script, Stage& stage,
                        const ChildFolder& folder) {
-    const Job& job = *script.job;
-    const Target& target = analysis.target;
+    const Process& process = *script.process;
+    const Machine& target = analysis.target;
     // An empty folder stands for an unknown one, in which the search finds nothing.
     WatchOrder order{
         "try", {}, target.currentFolder.empty() ? folder.makeFolder("empty") : target.currentFolder};
@@ -185,13 +185,13 @@ WatchOrder prepareHost(const Analysis& analysis, const Script& script, Stage& st
         order.job.environment = searchingOnlyIn(folders);
     }
     std::vector<Record> steps;
-    if (job.host->info.kind == HostKind::Java) {
-        order.command = javaCommand(analysis, job, stage, folder);
+    if (process.host->info.kind == HostKind::Java) {
+        order.command = javaCommand(analysis, process, stage, folder);
     } else {
-        for (const std::string& added : target.isWindows() ? job.dllFolders : std::vector<std::string>())
+        for (const std::string& added : target.isWindows() ? process.dllFolders : std::vector<std::string>())
             steps.push_back({"folder", 0, 0, displayPath(stage.placeFolder(added))});
-        if (job.host->info.kind == HostKind::Python)
-            order.command = {displayPath(job.host->path), "-B",
+        if (process.host->info.kind == HostKind::Python)
+            order.command = {displayPath(process.host->path), "-B",
                              displayPath(folder.write("python/loadlens_try.py", embedded::pythonHelper()))};
         else
             order.command = {displayPath(pathOfOurProgram("loadlens-probe")), "steps"};

@@ -15,19 +15,19 @@ struct Step {
     bool preload = false;
 };
 
-/// One job of a plan, as a real process does it.
+/// One process of a plan, as a real process does it.
 struct Script {
-    const Job* job = nullptr;
+    const Process* process = nullptr;
     std::vector<Step> steps = {};
-    /// The job's loads that are left out.
+    /// The process's loads that are left out.
     std::vector<std::string> skipped = {};
 };
 
-/// Throws Error unless this machine has a host that can run the job.
-void requireHost(const Analysis& analysis, const Job& job);
+/// Throws Error unless this machine has a host that can run the process.
+void requireHost(const Analysis& analysis, const Process& process);
 
-/// Unpacks what the job loads.
-Script writeScript(const Analysis& analysis, const Job& job, Stage& stage);
+/// Unpacks what the process loads.
+Script writeScript(const Analysis& analysis, const Process& process, Stage& stage);
 
 /// Puts the helper and the steps into the folder, and gives the order that runs them.
 WatchOrder prepareHost(const Analysis& analysis, const Script& script, Stage& stage,

@@ -8,7 +8,7 @@ namespace {
 
 /// Windows does not tell why it took a file, but its folder mostly does.
 SearchRule ruleOf(const SeenFile& file, std::string_view importer, std::string_view program,
-                  const Target& target) {
+                  const Machine& target) {
     const auto liesIn = [&](std::string_view folder) {
         return equalsIgnoringCase(folderOf(file.path), folder);
     };
@@ -27,7 +27,7 @@ SearchRule ruleOf(const SeenFile& file, std::string_view importer, std::string_v
 
 } // namespace
 
-ModuleId addProcess(const SeenProcess& process, ObservedGraph& graph, const Target& target, Files& files) {
+ModuleId addProcess(const SeenProcess& process, ObservedGraph& graph, const Machine& target, Files& files) {
     auto& modules = graph.report().modules;
     const ModuleId program = graph.add(process.program, Observed::Loaded);
     modules[program].root = true;

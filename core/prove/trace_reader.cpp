@@ -2,13 +2,13 @@
 
 #include "binary/api_set_schema.h"
 #include "explain/clues.h"
-#include "host/host_program.h"
 #include "knowledge/tables.h"
 #include "model/paths.h"
 #include "model/text.h"
 #include "prove/java_traces.h"
 #include "prove/second_tries.h"
 #include "report/build_report.h"
+#include "runtime/host_program.h"
 #include "system/disk.h"
 #include "system/machine.h"
 
@@ -40,7 +40,7 @@ void moveFolder(Report& report, std::string_view from, std::string_view to) {
 
 TraceReader::TraceReader(const Watched& watched, const WatchOrder& order, Report& report, Progress progress)
     : watched_(watched), order_(order), report_(report), progress_(std::move(progress)),
-      target_(captureTarget({}, thisPlatform(), files_)), graph_(report, target_, files_),
+      target_(captureMachine({}, thisPlatform(), files_)), graph_(report, target_, files_),
       programFailed_(watched.ending == RunEnding::Crashed ||
                      (watched.ending == RunEnding::Exited && watched.status != 0)),
       uncaught_(uncaughtIn(watched.output)) {}

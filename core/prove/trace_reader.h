@@ -59,7 +59,7 @@ private:
     Report& report_;
     Progress progress_;
     Files files_;
-    Target target_;
+    Machine target_;
     ObservedGraph graph_;
     bool programFailed_;
     /// Java's traces of the exceptions that ended a thread.

@@ -12,35 +12,36 @@ namespace loadlens {
 namespace prove {
 namespace {
 
-void requireThisMachine(const Target& target) {
-    if (target.machine != MachineKind::This)
+void requireThisMachine(const Machine& target) {
+    if (target.kind != MachineKind::This)
         throw Error(fmt::format(
             "no available host can load it: it is judged for {}, and a try runs only on this machine, {}",
             target.describe(), describe(thisPlatform())));
 }
 
 /// A program is for trace, and so is a library of its folder that only it can load.
-std::vector<const Job*> jobsToTry(const Analysis& analysis, Report& report) {
-    std::vector<const Job*> jobs;
+std::vector<const Process*> processesToTry(const Analysis& analysis, Report& report) {
+    std::vector<const Process*> processes;
     std::vector<std::string> programs;
-    for (const Job& job : analysis.plan.jobs) {
-        if (job.judgesHost)
-            programs.push_back(job.host->name());
-        else if (!job.unlessProgramLoads || std::ranges::any_of(analysis.graph.nodes, [&](const Node& node) {
-                     return node.root && node.file == analysis.files.open(job.steps.back().path).binary;
+    for (const Process& process : analysis.plan.processes) {
+        if (process.judgesHost)
+            programs.push_back(process.host->name());
+        else if (!process.unlessProgramLoads ||
+                 std::ranges::any_of(analysis.graph.nodes, [&](const Node& node) {
+                     return node.root && node.file == analysis.files.open(process.steps.back().path).binary;
                  }))
-            jobs.push_back(&job);
+            processes.push_back(&process);
     }
-    if (jobs.empty())
+    if (processes.empty())
         throw Error(
             programs.empty()
                 ? "nothing to try: the input holds no library for " + describe(analysis.target.platform)
                 : programs.front() + " is a program; to run it and watch its loads, use loadlens trace");
     if (!programs.empty())
         report.notChecked.push_back("Not run, since they are programs: " + listOf(programs));
-    for (const Job* job : jobs)
-        requireHost(analysis, *job);
-    return jobs;
+    for (const Process* process : processes)
+        requireHost(analysis, *process);
+    return processes;
 }
 
 /// Also what no step names, since a loader may find it beside them.
@@ -56,10 +57,10 @@ void unpack(const Analysis& analysis, Stage& stage, const Progress& progress) {
                 stage.place(attempt.path);
 }
 
-Trial run(const Analysis& analysis, const Job& job, Stage& stage, std::chrono::milliseconds timeLimit,
+Trial run(const Analysis& analysis, const Process& process, Stage& stage, std::chrono::milliseconds timeLimit,
           const std::stop_token& stop) {
     const ChildFolder folder;
-    Trial trial{writeScript(analysis, job, stage)};
+    Trial trial{writeScript(analysis, process, stage)};
     WatchOrder order = prepareHost(analysis, trial.script, stage, folder);
     order.job.timeLimit = timeLimit;
 
@@ -75,17 +76,17 @@ Trial run(const Analysis& analysis, const Job& job, Stage& stage, std::chrono::m
     return trial;
 }
 
-void tryJobs(const Analysis& analysis, std::chrono::milliseconds timeLimit, const Progress& told,
-             const std::stop_token& stop, Report& report) {
+void tryProcesses(const Analysis& analysis, std::chrono::milliseconds timeLimit, const Progress& told,
+                  const std::stop_token& stop, Report& report) {
     requireThisMachine(analysis.target);
-    const std::vector<const Job*> jobs = jobsToTry(analysis, report);
+    const std::vector<const Process*> processes = processesToTry(analysis, report);
     Stage stage(analysis.inputs, analysis.files);
     unpack(analysis, stage, told);
     std::vector<Trial> trials;
-    for (const Job* job : jobs) {
-        told.report("Loading in " + printable(job->host->info.description), trials.size() + 1,
-                    jobs.size() + 2);
-        trials.push_back(run(analysis, *job, stage, timeLimit, stop));
+    for (const Process* process : processes) {
+        told.report("Loading in " + printable(process->host->info.description), trials.size() + 1,
+                    processes.size() + 2);
+        trials.push_back(run(analysis, *process, stage, timeLimit, stop));
     }
     compareWithTrials(report, trials, analysis, stage);
 }
@@ -100,7 +101,7 @@ Report tryLoad(const Request& request, std::chrono::milliseconds timeLimit, cons
     const Progress told{progress, stop};
     told.report("Checking", 0, 1);
     return inspectThen(request, {}, stop, [&](const Analysis& analysis, Report& report) {
-        prove::tryJobs(analysis, timeLimit, told, stop, report);
+        prove::tryProcesses(analysis, timeLimit, told, stop, report);
     });
 }
 

@@ -55,9 +55,9 @@ Edge edgeOf(const Link& link) {
 /// The programs that load libraries, the most telling first.
 std::vector<const HostProgram*> hostsOf(const Plan& plan) {
     std::vector<const HostProgram*> hosts;
-    for (const Job& job : plan.jobs)
-        if (!job.judgesHost)
-            appendUnique(hosts, job.host);
+    for (const Process& process : plan.processes)
+        if (!process.judgesHost)
+            appendUnique(hosts, process.host);
     std::ranges::stable_partition(
         hosts, [](const HostProgram* host) { return host->info.kind != HostKind::Generic; });
     return hosts;
@@ -115,11 +115,11 @@ std::vector<std::string> gapsOf(const Analysis& analysis) {
     gaps.insert(gaps.end(), analysis.plan.notChecked.begin(), analysis.plan.notChecked.end());
     if (analysis.graph.hasAssumedLibraries)
         gaps.emplace_back("Symbols taken from libraries that are known only by name, such as the system's");
-    if (analysis.target.isMacOs() && !analysis.plan.jobs.empty())
+    if (analysis.target.isMacOs() && !analysis.plan.processes.empty())
         gaps.emplace_back("Signed code past its load commands, quarantine, and symbols that name no library");
-    if (!analysis.plan.jobs.empty() && !readsAllClasses(analysis))
+    if (!analysis.plan.processes.empty() && !readsAllClasses(analysis))
         gaps.emplace_back("The native methods of most classes that no export names; --strict reads them all");
-    if (!analysis.plan.jobs.empty())
+    if (!analysis.plan.processes.empty())
         gaps.emplace_back("What the code does once it runs, including most libraries that it opens itself");
     return gaps;
 }
@@ -149,11 +149,11 @@ Report buildReport(const Analysis& analysis, Findings findings, const GpuCase& g
     report.verdict = verdictOf(findings, analysis.request.strict);
     report.headline = printable(headlineOf(analysis));
     report.platform = analysis.target.platform;
-    report.machine = analysis.target.machine;
+    report.machine = analysis.target.kind;
     report.system = printable(analysis.target.describeSystem(analysis.files));
     report.gpu = describe(analysis.target.givenGpu.value_or(gpu.machine));
-    if (const auto hosts = hostsOf(analysis.plan); !analysis.plan.jobs.empty())
-        report.host = printable((hosts.empty() ? analysis.plan.jobs.front().host : hosts.front())->info);
+    if (const auto hosts = hostsOf(analysis.plan); !analysis.plan.processes.empty())
+        report.host = printable((hosts.empty() ? analysis.plan.processes.front().host : hosts.front())->info);
     for (const auto& folder : analysis.target.searchPath)
         report.searchPath.push_back(shown(folder));
     report.platforms = countPlatforms(allLibraries(analysis.inputs));

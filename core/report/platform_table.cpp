@@ -2,7 +2,7 @@
 
 #include "knowledge/suppliers.h"
 #include "knowledge/tables.h"
-#include "loader/process.h"
+#include "loader/loader.h"
 #include "model/problems.h"
 #include "model/text.h"
 

@@ -15,7 +15,8 @@ namespace loadlens {
 using ModuleId = std::size_t;
 using EdgeId = std::size_t;
 
-enum class Verdict : std::uint8_t { Loads, Fails };
+/// Unknown: nothing could be judged, or the outcome hangs on a guess.
+enum class Verdict : std::uint8_t { Loads, Fails, Unknown };
 enum class ModuleStatus : std::uint8_t { Found, System, Missing, Rejected };
 enum class EdgeKind : std::uint8_t { Required, Delayed, Weak, Forwarded, RunTime };
 enum class Severity : std::uint8_t { Error, Warning, Note };
@@ -93,6 +94,7 @@ enum class FindingCode : std::uint8_t {
     JniMismatch,
     StaticTls,
     UnreadFile,
+    WrongRelease,
 };
 
 /// What a real run showed of a module. Elsewhere: another file of its name was loaded.
@@ -177,6 +179,10 @@ struct Finding {
     std::vector<OtherCopy> copies = {};
     /// A real run failed in this way.
     bool observed = false;
+    /// What Loadlens had to guess to reach it, a sentence each. A proven finding has none.
+    std::vector<std::string> guesses = {};
+    /// A warning that is an error if its guesses hold, so the verdict is unknown. Its first fix settles that.
+    bool undecided = false;
 };
 
 /// The program that does the loading.
@@ -270,6 +276,8 @@ struct Report {
     std::optional<RealRun> run = {};
     /// None when it is judged from a text alone, or when a saved report does not say.
     std::optional<MachineKind> machine = {};
+    /// The inputs hold no native code and need none, so "loads" says little.
+    bool noNativeCode = false;
 };
 
 /// The findings as people read them: those with one cause are merged into one.

@@ -1,0 +1,268 @@
+#include "loader/loader.h"
+
+#include "loader/dyld_loader.h"
+#include "loader/glibc_loader.h"
+#include "loader/musl_loader.h"
+#include "loader/windows_loader.h"
+#include "model/limits.h"
+#include "model/paths.h"
+#include "model/text.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace loadlens {
+namespace {
+
+std::unique_ptr<Loader> loaderFor(const Process& process, const Machine& target, Files& files, Graph& graph) {
+    if (target.isWindows())
+        return std::make_unique<WindowsLoader>(process, target, files, graph);
+    if (target.isMacOs())
+        return std::make_unique<DyldLoader>(process, target, files, graph);
+    if (target.platform.musl)
+        return std::make_unique<MuslLoader>(process, target, files, graph);
+    return std::make_unique<GlibcLoader>(process, target, files, graph);
+}
+
+bool haveSameElfPaths(const Binary* a, const Binary* b) {
+    return a != nullptr && b != nullptr && a->elf && b->elf && a->elf->rpath() == b->elf->rpath() &&
+           a->elf->runpath() == b->elf->runpath();
+}
+
+} // namespace
+
+Loader::Loader(const Process& process, const Machine& target, Files& files, Graph& graph)
+    : process_(process), target_(target), files_(files), graph_(graph) {}
+
+void Loader::run(const Progress& progress) {
+    progress_ = &progress;
+    start();
+    for (const auto& step : process_.steps)
+        load(step);
+    for (const auto& name : process_.libraryNames)
+        loadByName(name);
+    for (const auto& name : process_.opens)
+        openByName(name);
+    // Last, so that a library that comes later never wins a name from one that is loaded for certain.
+    loadDelayed();
+    for (std::size_t next = 0; next != instances_.size(); loadDelayed())
+        openRunTimeNeeds(instances_[next++]);
+    finish();
+    for (const auto& [root, stake] : roots_)
+        markStakes(root, stake);
+}
+
+bool Loader::isLarge() const {
+    return instances_.size() > limits::librariesOfLargeProcess || placesTried_ > limits::placesOfLargeProcess;
+}
+
+void Loader::loadDelayed() {
+    for (; !delayed_.empty(); delayed_.pop_front()) {
+        const auto [need, importer] = delayed_.front();
+        if (!importer->ofHost || process_.judgesHost) {
+            resolve(need, *importer);
+            unbound_.push_back(importer);
+            walkAndBind(*importer);
+        }
+    }
+}
+
+void Loader::start() {
+    const HostProgram& host = *process_.host;
+    const ModuleId node = host.file != nullptr
+                              ? graph_.nodeOfFile(*host.file, host.path, ModuleStatus::Found)
+                              : graph_.nodeOfName(host.name(), host.name(), ModuleStatus::Found);
+    Link link;
+    link.from = none;
+    link.to = node;
+    link.process = &process_;
+    link.name = host.name();
+    link.refusal = process_.judgesHost ? refuse(*host.file) : std::nullopt;
+    if (link.refusal) {
+        graph_.nodes[node].status = ModuleStatus::Rejected;
+        roots_.push_back({{{}, graph_.add(std::move(link)), nullptr}, Stake::Essential});
+        instantiate({node});
+        walk();
+        return;
+    }
+    Instance& program = instantiate({node, host.file, host.path});
+    walk();
+    const auto failed = [](const Use& use) {
+        return use.target == nullptr && use.need.kind != EdgeKind::Weak;
+    };
+    const bool cannotStart =
+        host.info.kind == HostKind::Program && std::ranges::any_of(instances_, [&](const Instance& module) {
+            return std::ranges::any_of(module.uses, failed);
+        });
+    if (process_.judgesHost || cannotStart || !process_.libraryNames.empty() || !process_.opens.empty())
+        roots_.push_back(
+            {{{}, graph_.add(std::move(link)), process_.judgesHost || cannotStart ? &program : nullptr},
+             Stake::Essential});
+    if (!process_.judgesHost)
+        unbound_.clear();
+    walkAndBind(program);
+    for (const auto& path : host.startupLibraries) {
+        const LoadStep startup{path, Stake::None, 0, fileNameOf(path) == "libjvm.so"};
+        load(startup);
+    }
+    starting_ = false;
+}
+
+void Loader::load(const LoadStep& step) {
+    step_ = &step;
+    Link link;
+    link.from = none;
+    link.name = fileNameOf(step.path);
+    loadRoot(std::move(link), {{step.path}}, step.stake);
+    step_ = nullptr;
+}
+
+void Loader::loadByName(const std::string& name) {
+    Link link;
+    link.from = program().node;
+    link.kind = EdgeKind::RunTime;
+    link.name = target_.libraryFileName(name);
+    // The JVM settles for the first file that exists, even one that then fails.
+    LoadStep chosen;
+    for (const auto& folder : process_.javaLibraryPath) {
+        Candidate candidate = inFolder(folder, link.name, SearchRule::JavaLibraryPath);
+        if (const auto older = inFolder(folder, "lib" + name + ".jnilib", candidate.rule);
+            target_.isMacOs() && !files_.isFile(candidate.path) && files_.isFile(older.path))
+            candidate = older;
+        const auto& found = files_.open(candidate.path);
+        const bool exists = found.binary != nullptr || !found.error.empty();
+        if (candidate.presence == Candidate::Presence::UnknownFolder)
+            link.skippedCurrentFolder = true;
+        else if (!exists && chosen.path.empty())
+            link.tried.push_back({candidate.path, candidate.rule});
+        else if (exists && chosen.path.empty())
+            chosen.path = target_.isWindows() ? found.path : files_.realPath(found.path);
+        else if (found.binary != nullptr && found.binary != files_.open(chosen.path).binary &&
+                 !refuse(*found.binary))
+            link.rivals.push_back({found.binary, found.path, candidate.rule});
+    }
+    step_ = &chosen;
+    std::vector<Candidate> candidates;
+    if (!chosen.path.empty())
+        candidates.push_back({chosen.path, SearchRule::JavaLibraryPath});
+    link.winsBecause = "first on java.library.path";
+    loadRoot(std::move(link), candidates, Stake::Essential);
+    step_ = nullptr;
+}
+
+void Loader::loadRoot(Link link, const std::vector<Candidate>& candidates, Stake stake) {
+    link.process = &process_;
+    Instance* root = choose(candidates, link, nullptr);
+    if (stake != Stake::None)
+        roots_.push_back({{{}, graph_.add(std::move(link)), root}, stake});
+    if (root == nullptr)
+        return;
+    walk();
+    // The host's own libraries are taken to work; only their place in the process matters.
+    if (stake == Stake::None)
+        unbound_.clear();
+    else if (root->ofHost)
+        unbound_.push_back(root);
+    walkAndBind(*root);
+}
+
+void Loader::walk() {
+    while (!pending_.empty()) {
+        progress_->throwIfStopped();
+        const Pending next = pending_.front();
+        pending_.pop_front();
+        resolve(next.need, *next.importer);
+    }
+}
+
+void Loader::walkAndBind(Instance& root) {
+    // Binding a forwarded export can load more.
+    do {
+        walk();
+        bind(root, std::exchange(unbound_, {}));
+    } while (!unbound_.empty());
+}
+
+Loader::Use Loader::require(const Need& need, Instance& importer) {
+    const Use use = resolve(need, importer);
+    walk();
+    return use;
+}
+
+Loader::Instance& Loader::instantiate(Instance fresh) {
+    Instance& module = instances_.emplace_back(std::move(fresh));
+    module.ofHost = starting_;
+    graph_.nodes[module.node].loadsAtStart |= starting_;
+    // Otherwise each library of a long chain would search the same folders once for each of those above it.
+    const Instance* parent = module.parent;
+    const bool alike = parent != nullptr && haveSameElfPaths(module.file, parent->file) &&
+                       folderOf(module.path) == folderOf(parent->path);
+    module.unlikeAncestor = alike ? parent->unlikeAncestor : parent;
+    instanceOfNode_[module.node] = &module;
+    unbound_.push_back(&module);
+    std::vector<Pending> now;
+    for (const Need& need : admit(module))
+        if (need.kind == EdgeKind::Delayed)
+            delayed_.push_back({need, &module});
+        else
+            now.push_back({need, &module});
+    pending_.insert(walksDepthFirst() ? pending_.begin() : pending_.end(), now.begin(), now.end());
+    return module;
+}
+
+void Loader::markStakes(const Use& root, Stake stake) {
+    std::vector<std::pair<const Use*, Stake>> open = {{&root, stake}};
+    while (!open.empty()) {
+        const auto [use, inherited] = open.back();
+        open.pop_back();
+        const Stake own =
+            std::min(inherited, use->need.kind == EdgeKind::Delayed ? Stake::Delayed : use->need.stake);
+        Link& link = graph_.links[use->link];
+        if (own > link.stake)
+            link.process = &process_;
+        link.stake = std::max(link.stake, own);
+        graph_.nodes[link.to].stake = std::max(graph_.nodes[link.to].stake, own);
+        if (use->target == nullptr || use->target->stake >= own)
+            continue;
+        use->target->stake = own;
+        for (const Use& next : use->target->uses)
+            open.emplace_back(&next, own);
+    }
+}
+
+bool hasModelledLoader(Os os) {
+    return os == Os::Windows || os == Os::Linux || os == Os::MacOs;
+}
+
+Graph simulate(const Plan& plan, const Machine& target, Files& files, const Progress& progress) {
+    Graph graph;
+    std::set<const Binary*> loadedByPrograms;
+    std::size_t largeProcesses = 0;
+    std::size_t placesKept = 0;
+    for (std::size_t i = 0; i < plan.processes.size(); ++i) {
+        if (i == plan.programs.size())
+            for (const Node& node : graph.nodes)
+                if (node.stake == Stake::Essential)
+                    loadedByPrograms.insert(node.file);
+        if (plan.processes[i].unlessProgramLoads &&
+            loadedByPrograms.contains(files.open(plan.processes[i].steps.back().path).binary))
+            continue;
+        progress.report("Resolving", i, plan.processes.size());
+        const std::size_t linksBefore = graph.links.size();
+        const auto loader = loaderFor(plan.processes[i], target, files, graph);
+        loader->run(progress);
+        for (EdgeId id = linksBefore; id < graph.links.size(); ++id)
+            for (const Attempt& attempt : graph.links[id].tried)
+                countPlace(placesKept, attempt.path);
+        if (loader->isLarge() && ++largeProcesses > limits::largeProcesses)
+            throw Error(fmt::format("more than the limit of {} inputs each load over {} libraries or search "
+                                    "over {} places; check fewer at a time",
+                                    limits::largeProcesses, limits::librariesOfLargeProcess,
+                                    limits::placesOfLargeProcess));
+    }
+    graph.finish();
+    return graph;
+}
+
+} // namespace loadlens

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "machine/linux_system.h"
+#include "machine/windows_system.h"
+#include "package/files.h"
+
+#include <loadlens/gpu.h>
+
+namespace loadlens {
+
+/// The machine on which the load is to happen, captured once.
+struct Machine {
+    Platform platform;
+    MachineKind kind = MachineKind::This;
+    /// The folder that holds the machine's "/" or system drive; empty for a Linux that we run on.
+    std::string root;
+    std::vector<std::string> searchPath;
+    /// Empty when unknown.
+    std::string currentFolder;
+    WindowsSystem windows;
+    LinuxSystem glibc;
+    /// From a saved or pasted text.
+    std::optional<GpuMachine> givenGpu;
+
+    bool isWindows() const { return platform.os == Os::Windows; }
+    bool isMacOs() const { return platform.os == Os::MacOs; }
+    bool isClean() const { return kind == MachineKind::Clean; }
+
+    /// Where one of the target's own absolute paths lies on this machine; none on a clean one.
+    std::optional<std::string> locate(std::string_view path) const;
+    /// A folder that the user gave. With a root, "C:\x" means that root's.
+    std::string userFolder(const std::string& folder) const;
+    /// The existing folders of a row of folders.tsv, such as "java" for "windows-java".
+    std::vector<std::string> usualFolders(std::string_view what, Files& files) const;
+    /// System.mapLibraryName.
+    std::string libraryFileName(const std::string& name) const;
+    /// Names are equal if their keys are.
+    std::string keyOf(std::string_view name) const;
+    bool isSystemFile(std::string_view path) const;
+    /// "a clean Windows x64".
+    std::string describe() const;
+    /// "Debian GNU/Linux 12 (bookworm), glibc 2.36"; empty when describe() says all that is known.
+    std::string describeSystem(Files& files) const;
+    /// A value of /etc/os-release, or empty.
+    std::string_view osRelease(std::string_view key, Files& files) const;
+};
+
+/// The folder that stands for the other machine's "/" or system drive; empty when the request has no root.
+/// Throws Error when it is no folder.
+std::string rootOf(const Request& request);
+
+/// The platform of this machine, or of the request's root. Throws Error when the root is no folder.
+Platform platformOfMachine(const Request& request, Files& files);
+
+/// Also sets up `files` to see paths as the target does.
+Machine captureMachine(const Request& request, const Platform& platform, Files& files);
+
+} // namespace loadlens

@@ -1,0 +1,120 @@
+#include "runtime/run_time_needs.h"
+
+#include "gpu/cuda_libraries.h"
+#include "knowledge/suppliers.h"
+#include "knowledge/tables.h"
+#include "model/paths.h"
+#include "model/text.h"
+
+#include <fmt/format.h>
+
+namespace loadlens {
+namespace {
+
+class CudnnNeeds {
+public:
+    CudnnNeeds(const Binary& file, const std::string& path, const Machine& target, Files& files)
+        : file_(file), path_(path), target_(target), files_(files), name_(*cudnnNameOf(file)) {}
+
+    std::vector<RunTimeNeed> list() {
+        const bool entry = name_.part.empty();
+        const bool dispatches = entry && opensCudnnParts(file_, path_, files_);
+        if (dispatches || name_.part == "graph") {
+            // In cuDNN 9 the graph library opens the engines, and the entry library the rest.
+            for (const auto part : cudnnParts(name_.major))
+                if (const bool engine = part.starts_with("engines") || part == "heuristic"; engine != entry)
+                    addPart(part);
+            addLaterParts();
+        }
+        // The other large parts name no helper that these do not.
+        if (isOneOf(name_.part, "ops_infer engines_precompiled") || isCheapToScan(file_))
+            addHelpers();
+        // Several releases of cuDNN 8 ask for the name that only developers' machines are sure to have.
+        if (dispatches && name_.major == 8 && wslDriverFolder(target_, files_))
+            needs_.push_back({"libcuda.so", Stake::Optional});
+        if (dispatches || hasFatbin(file_))
+            needs_.push_back({std::string(driverLibraryName(target_.isWindows()))});
+        return std::move(needs_);
+    }
+
+private:
+    RunTimeNeed& addPart(std::string_view part) {
+        RunTimeNeed& need = needs_.emplace_back(
+            RunTimeNeed{CudnnName{name_.major, std::string(part)}.fileName(target_.isWindows())});
+        if (const std::string version =
+                name_.major >= 9 && file_.elf ? cudnnVersion(file_, path_, files_) : "";
+            !version.empty()) {
+            const std::string full = need.name + version.substr(version.find('.'));
+            need.preferred = {full, full.substr(0, full.rfind('.'))};
+        }
+        return need;
+    }
+
+    void addLaterParts() {
+        for (const auto part : nameList("cudnn-later-parts")) {
+            const auto namesIt = [&](const std::string& library) {
+                return matchesPattern(library, fmt::format("*cudnn_{}{}*", part, file_.elf ? ".so" : "64_"));
+            };
+            if (!std::ranges::any_of(files_.cudaMarks(file_).libraries, namesIt))
+                continue;
+            RunTimeNeed& need = addPart(part);
+            need.onlyIfPresent = compareVersions(cudnnVersion(file_, path_, files_), "9.22") < 0;
+            need.stake = need.onlyIfPresent ? Stake::Essential : Stake::Optional;
+        }
+    }
+
+    /// Only some engines need cuBLAS and NVRTC.
+    void addHelpers() {
+        const auto& names = files_.cudaMarks(file_).libraries;
+        int cuda = 0;
+        for (const auto& name : names)
+            if (cudaMajorOf(name) != 0) {
+                cuda = cudaMajorOf(name);
+                needs_.push_back({name, Stake::Optional});
+            }
+        // cuDNN 8 completes NVRTC's name itself. Before CUDA 12 that name held a minor version too.
+        if (cuda >= 12 && holds(names, "libnvrtc.so.%d"))
+            needs_.push_back({fmt::format("libnvrtc.so.{}", cuda), Stake::Optional});
+        if (cuda >= 12 && holds(names, "nvrtc64_%d_0.dll"))
+            needs_.push_back({fmt::format("nvrtc64_{}0_0.dll", cuda), Stake::Optional});
+    }
+
+    const Binary& file_;
+    const std::string& path_;
+    const Machine& target_;
+    Files& files_;
+    CudnnName name_;
+    std::vector<RunTimeNeed> needs_;
+};
+
+std::vector<RunTimeNeed> nvrtcNeeds(const Binary& file, Files& files) {
+    for (const auto& name : files.cudaMarks(file).libraries)
+        if (matchesPattern(name, "libnvrtc-builtins.so.#.#") ||
+            matchesPattern(name, "nvrtc-builtins64_#.dll"))
+            return {{name, Stake::Optional}};
+    return {};
+}
+
+} // namespace
+
+std::vector<RunTimeNeed> runTimeNeedsOf(const Binary& file, const std::string& path, bool requested,
+                                        const Machine& target, Files& files) {
+    const auto name = file.name();
+    if (cudnnNameOf(file))
+        return CudnnNeeds(file, path, target, files).list();
+    if (matchesPattern(name, "libnvrtc.so*") || matchesPattern(name, "nvrtc64_*"))
+        return nvrtcNeeds(file, files);
+    // Code that is linked with the static runtime shows only by its kernels. The system's libraries are
+    // spared the look, since a program without CUDA has many.
+    if (isCudartName(name) || ((requested || !target.isSystemFile(path)) && hasFatbin(file) &&
+                               !isListed(fileNameOf(path), "driver-libraries")))
+        return {{std::string(driverLibraryName(target.isWindows()))}};
+    return {};
+}
+
+std::optional<std::string> wslDriverFolder(const Machine& target, Files& files) {
+    const auto folder = target.isWindows() ? std::nullopt : target.locate("/usr/lib/wsl/lib");
+    return folder && files.isFile(joinPath(*folder, "libcuda.so.1")) ? folder : std::nullopt;
+}
+
+} // namespace loadlens
