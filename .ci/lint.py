@@ -152,6 +152,18 @@ def follows_flow(file: Path) -> bool:
     return not wrong
 
 
+def asks_only_the_process(file: Path) -> bool:
+    """Loaders and checks do not ask which host, framework or machine it is, and no later pass reads ours."""
+    folder = file.relative_to(ROOT).parts[:2]
+    banned = [r'"system/machine\.h"'] if folder in (("core", "runtime"), ("core", "loader"), ("core", "checks")) else []
+    if folder in (("core", "loader"), ("core", "checks")):
+        banned += [r"\b(?:HostKind|Framework|MachineKind)\b", r"\binfo\.kind\b", r"\b(?:jvm|cpython)\(\)"]
+    found = [word for pattern in banned for word in re.findall(pattern, file.read_text())]
+    for word in found:
+        print(f"{file}: uses {word}, against the rules in docs/architecture.md", flush=True)
+    return not found
+
+
 def passes(command: list[str | Path], files: list[Path]) -> bool:
     return not files or subprocess.run([*command, *files], cwd=ROOT).returncode == 0
 
@@ -163,6 +175,7 @@ def passes_quick_checks(files: list[Path], clang: Path) -> bool:
     results = [
         passes([clang / "clang-format", "--dry-run", "--Werror"], code),
         *map(follows_flow, code),
+        *map(asks_only_the_process, code),
         passes(["shellcheck", "--external-sources"], [file for file in files if is_script(file)]),
         passes([*mypy, "--strict"], [file for file in python if ROOT / "tests" not in file.parents]),
         passes([*mypy, "--ignore-missing-imports"], [file for file in python if ROOT / "tests" in file.parents]),

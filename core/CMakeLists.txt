@@ -21,6 +21,7 @@ add_library(loadlens-core STATIC
     model/request.cpp
     model/text.cpp
     knowledge/gpu_tables.cpp
+    knowledge/java_packages.cpp
     knowledge/suppliers.cpp
     knowledge/tables.cpp
     system/child.cpp
@@ -34,9 +35,11 @@ add_library(loadlens-core STATIC
     system/drafts.cpp
     system/machine_${os}.cpp
     system/own_names.cpp
+    system/parallel.cpp
     system/saving.cpp
     binary/api_set_schema.cpp
     binary/binary.cpp
+    binary/bytecode.cpp
     binary/class_file.cpp
     binary/cuda_file.cpp
     binary/elf_file.cpp
@@ -64,24 +67,42 @@ add_library(loadlens-core STATIC
     gpu/cuda_libraries.cpp
     gpu/machine.cpp
     gpu/pasted_machine.cpp
-    runtime/host_program.cpp
-    runtime/hosts.cpp
-    runtime/java_frameworks.cpp
-    runtime/javacpp_presets.cpp
     machine/linux_system.cpp
     machine/loader_settings.cpp
-    runtime/plan.cpp
-    runtime/python_distributions.cpp
-    runtime/python_packages.cpp
-    runtime/run_time_needs.cpp
     machine/machine.cpp
+    machine/mounts.cpp
     machine/windows_system.cpp
+    runtime/host_program.cpp
+    runtime/hosts.cpp
+    runtime/launch.cpp
+    runtime/plan.cpp
+    runtime/run_time_needs.cpp
+    runtime/runtime.cpp
+    runtime/java/absent_natives.cpp
+    runtime/java/class_path.cpp
+    runtime/java/coordinates.cpp
+    runtime/java/entry_points.cpp
+    runtime/java/java_class.cpp
+    runtime/java/javacpp_presets.cpp
+    runtime/java/jvm.cpp
+    runtime/java/releases.cpp
+    runtime/java/stakes.cpp
+    runtime/java/unpacking.cpp
+    runtime/python/conditions.cpp
+    runtime/python/cpython.cpp
+    runtime/python/import_walk.cpp
+    runtime/python/packages.cpp
+    runtime/python/search_rules.cpp
+    runtime/python/site.cpp
+    runtime/python/source.cpp
+    runtime/python/tokens.cpp
     loader/dyld_loader.cpp
     loader/elf_loader.cpp
     loader/glibc_loader.cpp
     loader/glibc_refusals.cpp
     loader/graph.cpp
     loader/musl_loader.cpp
+    loader/simulation.cpp
     loader/loader.cpp
     loader/loader_run_time.cpp
     loader/loader_search.cpp
@@ -100,7 +121,9 @@ add_library(loadlens-core STATIC
     checks/glibc_rules.cpp
     checks/gpu_checks.cpp
     checks/gpu_driver.cpp
+    checks/guesses.cpp
     checks/java_loading.cpp
+    checks/jna.cpp
     checks/jni.cpp
     checks/kernel_images.cpp
     checks/linux_limits.cpp
@@ -202,6 +225,7 @@ embed_knowledge(folders folders.tsv)
 embed_knowledge(cudaReleases cuda-releases.tsv)
 embed_knowledge(errorTexts error-texts.tsv)
 embed_knowledge(gpuCards gpu-cards.tsv)
+embed_knowledge(javaPackages java-packages.tsv)
 embed_knowledge(linuxPackages linux-packages.tsv)
 embed_knowledge(muslExports musl-exports.tsv)
 embed_knowledge(nameLists name-lists.tsv)

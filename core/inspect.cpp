@@ -8,6 +8,7 @@
 #include "package/typed_inputs.h"
 #include "report/build_report.h"
 #include "report/platform_table.h"
+#include "runtime/runtime.h"
 #include "system/disk_watch.h"
 
 #include <fmt/format.h>
@@ -31,8 +32,8 @@ void requireSomethingToJudge(const Request& request, const Inputs& inputs) {
     const auto failsTheVerdict = [](const UnjudgedFile& file) {
         return file.why == UnjudgedFile::Why::DamagedAndNeeded;
     };
-    if (!inputs.libraries.empty() || !request.libraries.empty() ||
-        std::ranges::any_of(inputs.archives, isPackage) ||
+    if (!inputs.libraries.empty() || !request.libraries.empty() || !inputs.classFiles.empty() ||
+        !inputs.sites.empty() || std::ranges::any_of(inputs.archives, isPackage) ||
         std::ranges::any_of(inputs.unjudged, failsTheVerdict))
         return;
     if (request.inputs.empty())
@@ -71,6 +72,14 @@ void requireKnownLoader(const Request& request, const Selection& selection, cons
         throw Error(fmt::format("the root {} holds no {}", request.root, describe(platform.os)));
 }
 
+/// The question is about this machine, and the archives hold libraries only for others.
+bool isPackageForElsewhere(const Request& request, const Selection& selection, const Platform& machine) {
+    return !selection.asked && !request.clean && request.root.empty() && selection.platform != machine &&
+           std::ranges::all_of(selection.libraries, [](const Library* library) {
+               return library->archive != nullptr && !library->named;
+           });
+}
+
 Report runPasses(const Request& typed, const ProgressCallback& progress, const std::stop_token& stop,
                  const AfterCheck& afterCheck) {
     Files files;
@@ -85,19 +94,35 @@ Report runPasses(const Request& typed, const ProgressCallback& progress, const s
     const auto wanted = wantedPlatform(request, inputs, files);
     const Platform machine = platformOfMachine(request, files);
     const Selection selection =
-        selectLibraries(inputs, wanted, machine, files, partOf(progress, stop, 0.1, 0.8));
+        selectLibraries(inputs, wanted, machine, files, partOf(progress, stop, 0.1, 0.7));
+    std::optional<Report> onThisMachine;
+    if (isPackageForElsewhere(request, selection, machine)) {
+        Request here = typed;
+        here.platform = machine;
+        onThisMachine = runPasses(here, {}, stop, afterCheck);
+        // Its classes may do without the natives of other systems.
+        if (onThisMachine->verdict != Verdict::Fails || afterCheck ||
+            !hasModelledLoader(selection.platform.os))
+            return *onThisMachine;
+    }
     requireKnownLoader(request, selection, machine);
     const Machine target = captureMachine(request, selection.platform, files);
-    Hosts hosts(request, target, files);
-    const Context context{request, target, inputs, selection, hosts, files};
-    const Plan plan = planLoads(context);
+    const Launch launch = launchOf(request, target);
+    Hosts hosts(launch.program, target, files);
+    const Progress planning = partOf(progress, stop, 0.7, 0.8);
+    const Context context{launch, target, inputs, selection, hosts, files, planning};
+    Plan plan = planLoads(context);
     const Graph graph = simulate(plan, target, files, partOf(progress, stop, 0.8, 0.95));
+
     partOf(progress, stop, 0.95, 1).report("Checking", 0, 1);
-    const Analysis analysis{context, plan, graph, machine};
+    const Analysis analysis{context, request, plan, graph, machine};
     Findings findings = runChecks(analysis);
     const GpuCase gpu = checkGpu(analysis, findings,
                                  [&] { return querySystemDriver(foldersOfSystemDriver(analysis), stop); });
+    weighGuesses(analysis, findings);
     Report report = buildReport(analysis, std::move(findings), gpu);
+    if (onThisMachine)
+        addVerdictOfThisMachine(*onThisMachine, report);
     if (request.clean && !wanted && !inputs.archives.empty() && request.preloads.empty() &&
         request.libraries.empty())
         addOtherPlatformRows(request, [&](const Request& other) { return inspect(other, {}, stop); }, report);
@@ -121,11 +146,12 @@ std::vector<Host> findHosts(const Request& request, const Platform& platform) {
     Files files;
     platformOfMachine(request, files);
     const Machine target = captureMachine(request, platform, files);
-    Hosts hosts(request, target, files);
+    Hosts hosts(request.host, target, files);
     std::vector<Host> found;
-    for (const HostKind kind : {HostKind::Java, HostKind::Python})
-        for (const HostProgram* host : hosts.all(kind))
+    for (const Runtime* runtime : runtimes())
+        for (const HostProgram* host : hosts.all(*runtime))
             found.push_back(printable(host->info));
+    std::ranges::stable_sort(found, {}, &Host::kind);
     return found;
 }
 

@@ -14,71 +14,89 @@ public:
         if (take(8).u32(0) != 0xCAFEBABE)
             throw DamagedFile("is no class file");
         readConstants();
-        ClassFile result;
-        take(2);
-        result.name = className(u16());
+        constexpr unsigned interfaceFlag = 0x200;
+        result_.isInterface = (u16() & interfaceFlag) != 0;
+        result_.name = className(u16());
         take(2);
         for (auto count = u16(); count != 0; --count)
-            result.interfaces.push_back(className(u16()));
-        readMembers(nullptr);
-        readMembers(&result.nativeMethods);
+            result_.interfaces.push_back(className(u16()));
+        readMembers(false);
+        readMembers(true);
         // The class's name is part of the symbol of each.
-        for (std::size_t i = 0; i < result.nativeMethods.size(); ++i)
-            counted(result.name);
+        for (std::size_t i = 0; i < result_.nativeMethods.size(); ++i)
+            counted(result_.name);
         for (auto count = u16(); count != 0; --count) {
             const auto name = text(u16());
             const Bytes body = take(take(4).u32(0));
             if (name == "RuntimeVisibleAnnotations")
-                result.annotations = readAnnotations(body);
+                result_.annotations = readAnnotations(body);
         }
-        return result;
+        return std::move(result_);
     }
 
 private:
     Bytes take(std::uint64_t length) {
-        requireBytes(rest_, 0, length);
+        if (length > rest_.size())
+            throw DamagedFile("is cut short");
         const Bytes taken = rest_.slice(0, length);
         rest_ = rest_.slice(length);
         return taken;
     }
 
     std::uint16_t u16() { return take(2).u16(0); }
-    Bytes constant(std::size_t index) const {
-        return index < constants_.size() ? constants_[index] : Bytes();
-    }
+
     std::string_view counted(std::string_view name) {
         if (!budget_.allows(name))
             throw DamagedFile("repeats its names too often");
         return name;
     }
-    std::string_view text(std::size_t index) { return counted(constant(index).text()); }
-    std::string_view className(std::size_t index) { return text(constant(index).u16(0)); }
+    std::string_view text(std::size_t index) { return counted(result_.textAt(index)); }
+    std::string_view className(std::size_t index) { return counted(result_.classAt(index)); }
 
     void readConstants() {
-        constants_.resize(u16());
-        for (std::size_t index = 1; index < constants_.size(); ++index)
-            switch (take(1).u8(0)) {
-            case 1: constants_[index] = take(u16()); break;
+        auto& constants = result_.constants;
+        constants.resize(u16());
+        for (std::size_t index = 1; index < constants.size(); ++index) {
+            ClassFile::Constant& constant = constants[index];
+            constant.tag = take(1).u8(0);
+            switch (constant.tag) {
+            case ClassFile::Constant::Utf8: constant.bytes = take(u16()); break;
+            // A long or a double fills two places.
             case 5:
-            case 6: constants_[index++] = take(8); break;
-            case 7:
-            case 8:
+            case 6:
+                take(8);
+                ++index;
+                break;
+            case ClassFile::Constant::Class:
+            case ClassFile::Constant::String:
             case 16:
             case 19:
-            case 20: constants_[index] = take(2); break;
+            case 20: constant.bytes = take(2); break;
             case 15: take(3); break;
-            default: take(4); break;
+            default: constant.bytes = take(4); break;
             }
+        }
     }
 
-    void readMembers(std::vector<NativeMethod>* natives) {
+    void readMembers(bool areMethods) {
         constexpr unsigned nativeFlag = 0x100;
+        constexpr unsigned publicStatic = 0x9;
         for (auto count = u16(); count != 0; --count) {
             const Bytes member = take(6);
-            if (natives != nullptr && (member.u16(0) & nativeFlag) != 0)
-                natives->push_back({text(member.u16(2)), text(member.u16(4))});
-            for (auto attributes = u16(); attributes != 0; --attributes)
-                take(take(6).u32(2));
+            Bytes code;
+            for (auto attributes = u16(); attributes != 0; --attributes) {
+                const Bytes head = take(6);
+                if (const Bytes body = take(head.u32(2)); result_.textAt(head.u16(0)) == "Code")
+                    code = body;
+            }
+            if (!areMethods)
+                continue;
+            result_.methods.push_back({.name = result_.textAt(member.u16(2)),
+                                       .descriptor = result_.textAt(member.u16(4)),
+                                       .isPublicStatic = (member.u16(0) & publicStatic) == publicStatic,
+                                       .code = code});
+            if ((member.u16(0) & nativeFlag) != 0)
+                result_.nativeMethods.push_back({text(member.u16(2)), text(member.u16(4))});
         }
     }
 
@@ -120,7 +138,7 @@ private:
 
     Bytes rest_;
     NameBudget budget_;
-    std::vector<Bytes> constants_;
+    ClassFile result_;
 };
 
 } // namespace
@@ -129,6 +147,16 @@ const std::vector<Annotation>& Annotation::operator[](std::string_view element) 
     static const std::vector<Annotation> none;
     const auto found = std::ranges::find(children, element, &Annotation::name);
     return found == children.end() ? none : found->children;
+}
+
+MethodName ClassFile::methodAt(std::size_t index) const {
+    constexpr std::uint8_t nameAndType = 12;
+    const Bytes ofClass = constantAt(index, Constant::MethodRef);
+    const Bytes reference = !ofClass.empty() ? ofClass : constantAt(index, Constant::InterfaceMethodRef);
+    if (reference.empty())
+        return {};
+    const Bytes signature = constantAt(reference.u16(2), nameAndType);
+    return {classAt(reference.u16(0)), textAt(signature.u16(0)), textAt(signature.u16(2))};
 }
 
 std::optional<ClassFile> readClassFile(Bytes file) {

@@ -96,4 +96,14 @@ std::optional<JniExport> readJniExport(std::string_view symbol) {
                      path.substr(slash + 1)};
 }
 
+bool isJniLibrary(const Binary& library) {
+    return library.exportsPrefix(prefix) || (library.pe && library.exportsPrefix("_Java_")) ||
+           mayRegisterNatives(library);
+}
+
+bool mayRegisterNatives(const Binary& library) {
+    return library.elf ? library.elf->defines(ElfQuery("JNI_OnLoad"))
+                       : library.exportsPrefix("JNI_OnLoad") || library.exportsPrefix("_JNI_OnLoad@");
+}
+
 } // namespace loadlens

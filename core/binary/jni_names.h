@@ -1,5 +1,6 @@
 #pragma once
 
+#include "binary/binary.h"
 #include "binary/class_file.h"
 
 // The names that the JNI specification gives to native methods.
@@ -22,5 +23,10 @@ struct JniExport {
 };
 
 std::optional<JniExport> readJniExport(std::string_view symbol);
+
+/// It exports a native method, or JNI_OnLoad.
+bool isJniLibrary(const Binary& library);
+/// It has JNI_OnLoad, which can bind any method under any name.
+bool mayRegisterNatives(const Binary& library);
 
 } // namespace loadlens

@@ -207,9 +207,11 @@ Finding judgeProvider(const Analysis& analysis, const Blame& blame, Copies& copi
 Finding judgeImporter(const Analysis& analysis, ModuleId id, std::vector<const Binary*> providers,
                       NearSymbols& nearSymbols) {
     const Node& node = analysis.graph.nodes[id];
-    const bool unknownHost = node.process->host->info.kind == HostKind::Generic;
-    Finding finding{FindingCode::MissingSymbol, severityOf(node.stake),
-                    unknownHost ? Certainty::Likely : certaintyOf(analysis, *node.process), node.name};
+    const bool unknownHost = node.process->rules().isUnknownProgram;
+    Finding finding{FindingCode::MissingSymbol, severityOf(node.stake), Certainty::Proven, node.name};
+    finding.guesses = guessesUnder(analysis, *node.process);
+    if (unknownHost)
+        finding.guesses.emplace_back("The program that loads it does not define them");
     finding.chain = analysis.graph.chainTo(id);
     finding.message = fmt::format("{} needs {} that no loaded library has", node.name,
                                   countOf(node.missingSymbols.size(), "symbol", "symbols"));
@@ -227,8 +229,10 @@ Finding judgeImporter(const Analysis& analysis, ModuleId id, std::vector<const B
                                       countOf(node.missingSymbols.size(), "symbol", "symbols"));
         finding.cause = "Plug-ins take symbols from their host program";
     } else {
-        finding.fixes.push_back({"Use the releases of its libraries that it was built against, or link it "
-                                 "with the library that it lacks"});
+        finding.fixes.push_back(
+            {fmt::format("Check that the libraries that {0} needs are of the release that it was built for. "
+                         "If you build {0}, link it with the library that has these symbols",
+                         node.name)});
     }
     if (unknownHost)
         finding.fixes.push_back({fmt::format("{} name the program that loads it with --host",

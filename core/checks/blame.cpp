@@ -2,6 +2,8 @@
 
 #include "model/text.h"
 
+#include <fmt/format.h>
+
 namespace loadlens {
 
 std::vector<Blame> blameLinks(const Graph& graph, const std::function<bool(const Link&)>& isFaulty) {
@@ -21,8 +23,10 @@ std::vector<Blame> blameLinks(const Graph& graph, const std::function<bool(const
 
 Finding findingFor(const Analysis& analysis, const Blame& blame, FindingCode code, int error) {
     const Graph& graph = analysis.graph;
-    Finding finding{code, severityOf(blame.link.stake), certaintyOf(analysis, *blame.link.process),
-                    blame.node.name};
+    Finding finding{.code = code,
+                    .severity = severityOf(blame.link.stake),
+                    .subject = blame.node.name,
+                    .guesses = guessesUnder(analysis, *blame.link.process)};
     if (blame.link.from != none)
         finding.chain = graph.chainTo(blame.link.from);
     finding.chain.push_back(blame.link.to);
@@ -35,11 +39,10 @@ Finding findingFor(const Analysis& analysis, const Blame& blame, FindingCode cod
         finding.evidence.emplace_back("It is delay-loaded: only a call that needs it would fail.");
     else if (blame.link.openedByCode)
         finding.evidence.emplace_back(
-            blame.link.stake == Stake::Essential
+            blame.link.stake > Stake::Optional
                 ? "It is opened at run time: the load succeeds, and a later call fails."
                 : "It is opened at run time, and only some uses need it.");
-    else if (blame.link.stake == Stake::Optional)
-        finding.evidence.emplace_back("Only an optional part of the package needs it.");
+
     if (blame.link.openedByCode)
         finding.certainty = Certainty::Likely;
     else if (analysis.target.isWindows() && blame.link.stake != Stake::Delayed)
@@ -48,15 +51,18 @@ Finding findingFor(const Analysis& analysis, const Blame& blame, FindingCode cod
 }
 
 Severity severityOf(Stake stake) {
-    return stake == Stake::Essential  ? Severity::Error
+    return stake > Stake::Optional    ? Severity::Error
            : stake == Stake::Optional ? Severity::Warning
                                       : Severity::Note;
 }
 
-Certainty certaintyOf(const Analysis& analysis, const Process& process) {
-    const bool assumes = analysis.target.isClean() || process.host->assumedRuntime || process.preloads ||
-                         !process.fallbackFolders.empty();
-    return assumes ? Certainty::Likely : Certainty::Proven;
+std::vector<std::string> guessesUnder(const Analysis& analysis, const Process& process) {
+    std::vector<std::string> guesses = process.guesses;
+    if (analysis.target.isClean())
+        guesses.emplace_back("The machine has only what a fresh installation has");
+    if (process.host->assumedRuntime)
+        guesses.push_back(fmt::format("The {} brings what a typical one does", process.rules().product));
+    return guesses;
 }
 
 std::string importersOf(const Graph& graph, const Blame& blame) {
@@ -70,7 +76,7 @@ std::string importersOf(const Graph& graph, const Blame& blame) {
 
 bool mayComeWithJdk(const Blame& blame) {
     const HostProgram& host = *blame.link.process->host;
-    return host.info.kind == HostKind::Java && host.file == nullptr &&
+    return host.rules().bringsVcRuntime && host.file == nullptr &&
            isOneOf(blame.node.name, "vcruntime140.dll vcruntime140_1.dll msvcp140.dll");
 }
 

@@ -32,8 +32,8 @@ Finding findingFor(const Analysis& analysis, const Blame& blame, FindingCode cod
 
 Severity severityOf(Stake stake);
 
-/// Whether the fault rests on assumptions about the machine, the host or a framework.
-Certainty certaintyOf(const Analysis& analysis, const Process& process);
+/// What was assumed about the machine, the host and the search in this process.
+std::vector<std::string> guessesUnder(const Analysis& analysis, const Process& process);
 
 /// The importers' names: "a.dll and b.dll".
 std::string importersOf(const Graph& graph, const Blame& blame);

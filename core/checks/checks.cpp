@@ -7,7 +7,7 @@
 namespace loadlens {
 
 Findings runChecks(const Analysis& analysis) {
-    Findings findings;
+    Findings findings = analysis.plan.findings;
     Copies copies(analysis);
     checkUnjudgedFiles(analysis, findings);
     checkRefusedFiles(analysis, copies, findings);
@@ -20,9 +20,8 @@ Findings runChecks(const Analysis& analysis) {
         checkContestedNames(analysis, findings);
         checkBuilderOnlyRuntimes(analysis, findings);
         checkManagedAssemblies(analysis, findings);
-    } else {
-        checkPythonVersion(analysis, findings);
     }
+    checkHostRelease(analysis, findings);
     if (analysis.target.isMacOs()) {
         checkMinimumMacOs(analysis, findings);
         checkEditedSignatures(analysis, findings);
@@ -31,6 +30,7 @@ Findings runChecks(const Analysis& analysis) {
         checkGlibcFilesOnMusl(analysis, findings);
     checkPlatformCoverage(analysis, findings);
     checkJni(analysis, findings);
+    checkJnaFunctions(analysis, findings);
     if (const Platform& platform = analysis.target.platform; platform.os == Os::Linux) {
         checkNoexecMounts(analysis, findings);
         if (!platform.musl) {

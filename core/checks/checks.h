@@ -6,6 +6,7 @@ namespace loadlens {
 
 /// What the checks read.
 struct Analysis : Context {
+    const Request& request;
     const Plan& plan;
     const Graph& graph;
     /// The machine that we run on, or the request's root.
@@ -20,7 +21,7 @@ void checkPlatformCoverage(const Analysis& analysis, Findings& findings);
 void checkRefusedFiles(const Analysis& analysis, Copies& copies, Findings& findings);
 void checkMissingLibraries(const Analysis& analysis, Copies& copies, Findings& findings);
 void checkLibraryPath(const Analysis& analysis, Copies& copies, Findings& findings);
-void checkPythonVersion(const Analysis& analysis, Findings& findings);
+void checkHostRelease(const Analysis& analysis, Findings& findings);
 void checkCodePage(const Analysis& analysis, Findings& findings);
 void checkVcRuntime(const Analysis& analysis, Findings& findings);
 void checkBuilderOnlyRuntimes(const Analysis& analysis, Findings& findings);
@@ -28,12 +29,14 @@ void checkBindings(const Analysis& analysis, Copies& copies, Findings& findings)
 void checkContestedNames(const Analysis& analysis, Findings& findings);
 void checkManagedAssemblies(const Analysis& analysis, Findings& findings);
 void checkJni(const Analysis& analysis, Findings& findings);
+void checkJnaFunctions(const Analysis& analysis, Findings& findings);
 void checkNoexecMounts(const Analysis& analysis, Findings& findings);
 void checkStaticTls(const Analysis& analysis, Findings& findings);
 void checkBorrowedTls(const Analysis& analysis, Findings& findings);
 
-/// If not, checkJni() reads only the classes that an export names.
-bool readsAllClasses(const Analysis& analysis);
+/// Gives each finding the role and the guess of the load that it is about, and lowers it to match them.
+/// Comes after all other checks, and sorts the findings again.
+void weighGuesses(const Analysis& analysis, Findings& findings);
 
 /// Errors first.
 Findings runChecks(const Analysis& analysis);

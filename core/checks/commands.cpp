@@ -53,15 +53,12 @@ std::string commandToMakeLinks(std::string_view folder) {
     return canBeListed(folder, "") ? "/sbin/ldconfig -n " + quotedForShell({}, std::string(folder)) : "";
 }
 
-std::string codeToLoad(HostKind host, std::string_view path) {
-    if (!canBeListed(path, "") || (host != HostKind::Java && host != HostKind::Python))
-        return {};
-    return host == HostKind::Java ? fmt::format("System.load({});", quotedForCode(path))
-                                  : fmt::format("ctypes.CDLL({})", quotedForCode(path));
+std::string codeToLoad(const HostRules& host, std::string_view path) {
+    return canBeListed(path, "") ? replaced(host.loadCall, "{}", quotedForCode(path)) : "";
 }
 
-std::string codeToAddDllFolder(std::string_view folder) {
-    return canBeListed(folder, "") ? fmt::format("os.add_dll_directory({})", quotedForCode(folder)) : "";
+std::string codeToAddDllFolder(const HostRules& host, std::string_view folder) {
+    return canBeListed(folder, "") ? replaced(host.addFolderCall, "{}", quotedForCode(folder)) : "";
 }
 
 std::string libraryPathOption(const Machine& target, std::string_view folder) {

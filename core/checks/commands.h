@@ -1,6 +1,6 @@
 #pragma once
 
-#include "machine/machine.h"
+#include "runtime/host_program.h"
 
 #include <loadlens/report.h>
 
@@ -16,8 +16,8 @@ std::string commandToPreload(std::string_view path);
 std::string commandToSign(std::string_view path);
 std::string commandToMakeLinks(std::string_view folder);
 
-std::string codeToLoad(HostKind host, std::string_view path);
-std::string codeToAddDllFolder(std::string_view folder);
+std::string codeToLoad(const HostRules& host, std::string_view path);
+std::string codeToAddDllFolder(const HostRules& host, std::string_view folder);
 
 /// The JVM's option, quoted for the target's shell.
 std::string libraryPathOption(const Machine& target, std::string_view folder);

@@ -107,7 +107,7 @@ std::vector<Fix> fixesToPrefer(const Analysis& analysis, const Link& link, const
                              displayPath(better.path))}};
     return {
         {fmt::format("Load {} by its full path first; changing PATH will not help", displayPath(better.path)),
-         codeToLoad(host.info.kind, displayPath(better.path))}};
+         codeToLoad(host.rules(), displayPath(better.path))}};
 }
 
 void checkContestedNames(const Analysis& analysis, Findings& findings) {

@@ -109,13 +109,10 @@ void Copies::addSurroundings(const Link& link) {
 void Copies::addMachine(const Process& process) {
     const Machine& target = analysis_.target;
     constexpr int depthBelowPath = 2;
+    for (const auto& folder : analysis_.launch.libraryPath.value_or(std::vector<std::string>()))
+        addFolder(folder, depthBelowPath);
     for (const auto& folder : process.javaLibraryPath)
-        addFolder(folder,
-                  analysis_.request.libraryPath && folder != process.host->bootFolder ? depthBelowPath : 0);
-    if (analysis_.request.libraryPath)
-        for (const auto& folder : *analysis_.request.libraryPath)
-            if (!folder.empty())
-                addFolder(target.userFolder(folder), depthBelowPath);
+        addFolder(folder);
     if (target.isWindows() && !analysis_.files.isMounted(process.host->path))
         addFolder(std::string(folderOf(process.host->path)));
     for (const auto& site : process.host->sitePackages)

@@ -147,7 +147,7 @@ private:
                 cudnnParts(name.major).empty() || name.part == cudnnParts(name.major).front() ||
                 graph_.links[provider->link].rule != SearchRule::Runpath ||
                 !target.glibc.cache.find(link.name).empty() || host.status == ModuleStatus::System ||
-                link.process->host->info.kind == HostKind::Python)
+                !link.process->fallbackFolders.empty())
                 continue;
             Finding finding = findingFor(gpu_.analysis, {host, link, {id}}, FindingCode::UnreachableLibrary);
             finding.severity = std::max(finding.severity, Severity::Warning);

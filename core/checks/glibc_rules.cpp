@@ -23,9 +23,9 @@ void explainAsan(const Blame& blame, Finding& finding) {
     finding.message = "Code that is built with AddressSanitizer needs its runtime loaded first";
     finding.evidence.emplace_back(R"(It says "ASan runtime does not come first in initial library list".)");
     Fix preload = fixToPreload(blame.node);
-    // A JVM relies on handling its own faults, and on leaving memory to the system at its end.
-    if (!preload.command.empty() && blame.link.process->host->info.kind == HostKind::Java)
-        preload.command += " ASAN_OPTIONS=handle_segv=0:detect_leaks=0";
+    if (const auto options = blame.link.process->rules().asanOptions;
+        !preload.command.empty() && !options.empty())
+        preload.command += fmt::format(" ASAN_OPTIONS={}", options);
     finding.fixes = {{"Use a build without -fsanitize=address"}, std::move(preload)};
 }
 
@@ -45,7 +45,7 @@ void explainGlibcRule(GlibcRule rule, const Blame& blame, Finding& finding) {
     const ElfFile& elf = *blame.node.file->elf;
     const bool dependsOnStart =
         rule == GlibcRule::NoDlopen || rule == GlibcRule::StaticTlsRoom || rule == GlibcRule::AsanComesFirst;
-    if (dependsOnStart && blame.link.process->host->info.kind == HostKind::Generic) {
+    if (dependsOnStart && blame.link.process->rules().isUnknownProgram) {
         finding.certainty = Certainty::Likely;
         finding.evidence.emplace_back(
             "A program that is linked with it would load it; name one with --host.");

@@ -41,7 +41,7 @@ public:
         const auto isMissing = [](const Blame& blame) { return blame.node.status == ModuleStatus::Missing; };
         if (target_.givenGpu)
             gpu_.machine = *target_.givenGpu;
-        else if (target_.kind == MachineKind::This && !std::ranges::all_of(gpu_.driverLinks, isMissing))
+        else if (target_.isLive() && !std::ranges::all_of(gpu_.driverLinks, isMissing))
             gpu_.machine = ask();
         kernelModule_ = target_.givenGpu ? "" : kernelModuleVersion(target_);
         bool explained = false;
@@ -108,8 +108,7 @@ private:
         if (!target_.givenGpu && !probed &&
             (driver_.state == DriverState::Absent || driver_.state == DriverState::Stub))
             driver_ = {};
-        if (!target_.givenGpu && !probed && target_.kind == MachineKind::This &&
-            node.status == ModuleStatus::Found)
+        if (!target_.givenGpu && !probed && target_.isLive() && node.status == ModuleStatus::Found)
             gpu_.notChecked.push_back(fmt::format(
                 "Whether {} works: a check runs only the system's own driver", displayPath(node.path)));
         if (driver_.version.empty() && driver_.state != DriverState::Mismatch) {

@@ -3,7 +3,6 @@
 #include "checks/unreachable.h"
 #include "model/paths.h"
 #include "model/text.h"
-#include "system/machine.h"
 
 #include <fmt/format.h>
 
@@ -62,19 +61,18 @@ void checkLibraryPath(const Analysis& analysis, Copies& copies, Findings& findin
 }
 
 void checkCodePage(const Analysis& analysis, Findings& findings) {
-    if (analysis.target.kind != MachineKind::This)
-        return;
     const auto pathOf = [&](const Link& link) {
         const std::string& path = analysis.graph.nodes[link.to].path;
-        const bool homeCache =
-            link.process->framework == Framework::JavaCpp || link.process->framework == Framework::Djl;
-        return !isInArchive(path) ? path : homeCache ? homeFolder() : tempFolder();
+        const bool inHome =
+            link.process->unpacking.value_or(Unpacking{}).place == Unpacking::Place::HomeFolder;
+        return !isInArchive(path) ? path : inHome ? analysis.target.homeFolder : analysis.launch.tempFolder;
     };
-    // JNA alone opens files by their Unicode names.
     const auto isUnnameable = [&](const Link& link) {
-        return (link.from == none || isLoadByName(link)) && link.process->host->info.kind == HostKind::Java &&
-               link.process->framework != Framework::Jna &&
-               analysis.graph.nodes[link.to].file != link.process->host->file && !fitsCodePage(pathOf(link));
+        const Process& process = *link.process;
+        return analysis.target.isLive() && (link.from == none || isLoadByName(link)) &&
+               process.rules().usesCodePage && !process.unpacking.value_or(Unpacking{}).opensByUnicodeName &&
+               analysis.graph.nodes[link.to].file != process.host->file &&
+               !analysis.target.canName(pathOf(link));
     };
     for (const Blame& blame : blameLinks(analysis.graph, isUnnameable)) {
         const bool unpacked = isInArchive(blame.node.path);

@@ -4,35 +4,15 @@
 #include "knowledge/tables.h"
 #include "model/paths.h"
 #include "model/text.h"
+#include "runtime/java/class_path.h"
 
 #include <fmt/format.h>
 
 #include <unordered_set>
+#include <utility>
 
 namespace loadlens {
 namespace {
-
-constexpr std::string_view classSuffix = ".class";
-
-bool isClassEntry(const Archive::Entry& entry) {
-    // A class for a newer Java may never be the one that runs.
-    return entry.name.ends_with(classSuffix) && !entry.name.starts_with("META-INF/");
-}
-
-std::uint64_t bytesOfClasses(const Inputs& inputs) {
-    std::uint64_t bytes = 0;
-    for (const auto& archive : inputs.archives)
-        for (const auto& entry : archive->entries())
-            bytes += archive->kind() != ArchiveKind::Wheel && isClassEntry(entry) ? entry.size : 0;
-    return bytes;
-}
-
-std::string_view classNameOf(const Archive::Entry& entry) {
-    auto name = std::string_view(entry.name).substr(0, entry.name.size() - classSuffix.size());
-    for (const std::string_view root : {"BOOT-INF/classes/", "WEB-INF/classes/", "classes/"})
-        name.remove_prefix(name.starts_with(root) ? root.size() : 0);
-    return name;
-}
 
 std::string dotted(std::string_view className) {
     return replaced(className, "/", ".");
@@ -57,7 +37,7 @@ std::vector<std::string> likenessesOf(std::string_view className, std::string_vi
 
 /// A class that has native methods without an export.
 struct Unbound {
-    const Archive* archive = nullptr;
+    const Jar* jar = nullptr;
     std::string name;
     std::size_t declared = 0;
     /// Each with the short name that the JVM looks for.
@@ -66,7 +46,7 @@ struct Unbound {
 
 class JniCheck {
 public:
-    explicit JniCheck(const Analysis& analysis) : analysis_(analysis) {}
+    explicit JniCheck(const Analysis& analysis) : analysis_(analysis), classPath_(*analysis.plan.classPath) {}
 
     void run(Findings& findings) {
         if (!readLibraries())
@@ -75,8 +55,11 @@ public:
         if (!unbound_.empty())
             indexExports();
         for (const Unbound& unbound : unbound_)
-            if (auto finding = judge(unbound))
+            if (auto finding = judge(unbound); finding && !provesWrongRelease(unbound, *finding, findings))
                 findings.push_back(std::move(*finding));
+        for (Finding& finding : findings)
+            if (finding.code == FindingCode::WrongRelease && finding.undecided)
+                compareRegisteredMethods(finding);
     }
 
 private:
@@ -104,55 +87,80 @@ private:
                 !(library->elf || library->pe || (slice != nullptr && slice->hasExportTable())))
                 return false;
             for (const auto& symbol : library->exportedNames(analysis_.target.platform.cpu)) {
-                if (symbol.starts_with("JNI_OnLoad") || symbol.starts_with("_JNI_OnLoad@"))
-                    registrar_ = library;
-                else if (auto meant = readJniExport(symbol))
+                if (auto meant = readJniExport(symbol))
                     exports_.push_back({std::move(*meant), library});
             }
+            if (mayRegisterNatives(*library))
+                registrars_.push_back(library);
         }
         return !libraries_.empty();
     }
 
     void readClasses() {
-        std::unordered_set<std::string_view> named;
-        std::unordered_set<std::string_view> simpleNames;
+        std::unordered_set<std::string_view> symbols;
         for (const Export& meant : exports_) {
-            named.insert(meant.className);
-            simpleNames.insert(fileNameOf(meant.className));
+            symbols.insert(meant.symbol);
+            if (const auto [named, jar] = classPath_.find(meant.className); named != nullptr)
+                present_.insert(named->name);
         }
-        const bool all = readsAllClasses(analysis_);
-        for (const auto& archive : analysis_.inputs.archives)
-            for (const auto& entry : archive->entries()) {
-                if (!isClassEntry(entry))
-                    continue;
-                const auto name = classNameOf(entry);
-                const bool isNamed = named.contains(name);
+        const bool stdcall = analysis_.target.isWindows() && analysis_.target.platform.cpu == Cpu::X86;
+        const auto isExported = [&](const std::string& name) { return symbols.contains(name); };
+        for (const Jar& jar : classPath_.jars())
+            for (const JavaClass& each : jar.classes) {
                 // The first class of a name on the class path is the one that runs.
-                if (isNamed && !present_.insert(name).second)
+                if (classPath_.find(each.name).first != &each)
                     continue;
-                if (all || (isNamed ? registrar_ == nullptr : simpleNames.contains(fileNameOf(name))))
-                    readClass(*archive, entry);
+                Unbound unbound{&jar, each.name, each.nativeMethods.size()};
+                for (const auto& [name, descriptor] : each.nativeMethods)
+                    if (const std::string wanted = shortJniName(each.name, {name, descriptor});
+                        !isExported(wanted) &&
+                        std::ranges::none_of(jniNamesOf(each.name, {name, descriptor}, stdcall), isExported))
+                        unbound.methods.emplace_back(name, wanted);
+                if (unbound.methods.size() != unbound.declared)
+                    boundJars_.insert(&jar);
+                if (!unbound.methods.empty())
+                    unbound_.push_back(std::move(unbound));
             }
     }
 
-    void readClass(const Archive& archive, const Archive::Entry& entry) {
-        const auto bytes = archive.read(entry, longestClassFile);
-        const auto file = readClassFile(Bytes(bytes));
-        // JNA's direct mapping and GWT's JavaScript use the keyword without JNI's names.
-        if (!file || file->nativeMethods.empty() || contains(Bytes(bytes).text(), "com/sun/jna/") ||
-            contains(Bytes(bytes).text(), "com/google/gwt/"))
+    static void prove(Finding& wrongRelease, std::string evidence) {
+        if (!std::exchange(wrongRelease.undecided, false))
             return;
-        if (symbols_.empty())
-            for (const Export& meant : exports_)
-                symbols_.insert(meant.symbol);
-        const bool stdcall = analysis_.target.isWindows() && analysis_.target.platform.cpu == Cpu::X86;
-        Unbound unbound{&archive, std::string(file->name), file->nativeMethods.size()};
-        for (const NativeMethod& method : file->nativeMethods)
-            if (std::ranges::none_of(jniNamesOf(file->name, method, stdcall),
-                                     [&](const std::string& name) { return symbols_.contains(name); }))
-                unbound.methods.emplace_back(method.name, shortJniName(file->name, method));
-        if (!unbound.methods.empty())
-            unbound_.push_back(std::move(unbound));
+        wrongRelease.guesses.clear();
+        wrongRelease.certainty = Certainty::Likely;
+        wrongRelease.fixes.pop_back();
+        wrongRelease.evidence.push_back(std::move(evidence));
+    }
+
+    bool liesIn(const Binary& library, const Finding& wrongRelease) const {
+        const Jar* holder = classPath_.jarHolding(library.path);
+        return holder != nullptr && holder->name() == wrongRelease.subject;
+    }
+
+    bool provesWrongRelease(const Unbound& unbound, const Finding& mismatch, Findings& findings) const {
+        const auto sibling = firstOfClass_.find(unbound.name);
+        for (Finding& finding : findings)
+            if (finding.code == FindingCode::WrongRelease && sibling != firstOfClass_.end() &&
+                liesIn(*sibling->second->library, finding)) {
+                prove(finding, mismatch.evidence.front());
+                return true;
+            }
+        return false;
+    }
+
+    /// A library that registers a class's methods itself spells out the name of each.
+    void compareRegisteredMethods(Finding& wrongRelease) const {
+        for (const Binary* library : registrars_) {
+            const auto spells = [&](const std::string& name) {
+                return contains(library->bytes().text(), name + '\0');
+            };
+            for (const Unbound& unbound : unbound_)
+                if (liesIn(*library, wrongRelease) && spells(unbound.name))
+                    for (const auto& [method, symbol] : unbound.methods)
+                        if (!spells(method))
+                            prove(wrongRelease, fmt::format("{} has nothing for {}.{}", library->name(),
+                                                            dotted(unbound.name), method));
+        }
     }
 
     /// What the difference means; empty when the export is for something else.
@@ -207,30 +215,39 @@ private:
         const bool forAnotherOs = std::ranges::any_of(all, [&](const Library& library) {
             return library.platforms.front().os != analysis_.target.platform.os;
         });
-        const auto usesJna = [](const Process& process) { return process.framework == Framework::Jna; };
         if (isListed(unbound.name, "os-specific-classes") || (forAnotherOs && !present_.empty()) ||
-            std::ranges::any_of(analysis_.plan.processes, usesJna))
+            !registrars_.empty() || unbound.jar->packageCovering(unbound.name) != nullptr ||
+            (present_.empty() && !isMain(unbound)))
             return nullptr;
         for (const Library* library : analysis_.selection.libraries) {
             const Binary* file = analysis_.files.open(library->path).binary;
             const auto isOfVendor = [&](const Export& meant) {
                 return meant.library == file && vendorOf(meant.className) == vendorOf(unbound.name);
             };
-            if ((library->archive == unbound.archive || library->named) && !file->isProgram() &&
-                (present_.empty() || std::ranges::any_of(exports_, isOfVendor)))
+            if ((classPath_.jarHolding(library->path) == unbound.jar || library->named) &&
+                !file->isProgram() && (present_.empty() || std::ranges::any_of(exports_, isOfVendor)))
                 return file;
         }
         return nullptr;
     }
 
+    bool isMain(const Unbound& unbound) const {
+        return unbound.jar->topPackages.contains(folderOf(unbound.name)) || isCalledByApplication(unbound);
+    }
+
+    bool isCalledByApplication(const Unbound& unbound) const {
+        return std::ranges::any_of(unbound.methods, [&](const auto& method) {
+            return classPath_.isCalledByApplication(unbound.name + '.' + method.first);
+        });
+    }
+
     std::optional<Finding> judge(const Unbound& unbound) const {
         const bool noneBound = unbound.methods.size() == unbound.declared;
-        // Large bindings that work well carry a stray class that nobody calls.
-        constexpr std::size_t manyClasses = 8;
-        Finding finding{FindingCode::JniMismatch,
-                        noneBound && present_.size() < manyClasses ? Severity::Error : Severity::Warning,
-                        Certainty::Likely};
+        Finding finding{FindingCode::JniMismatch, Severity::Warning, Certainty::Likely};
         const Export* nearMiss = addNearMiss(unbound, finding);
+        // Bindings that work well carry stray classes and methods, which nobody calls.
+        if (isCalledByApplication(unbound) || (noneBound && !boundJars_.contains(unbound.jar)))
+            finding.severity = Severity::Error;
         const auto sibling = firstOfClass_.find(unbound.name);
         const Binary* library = nearMiss != nullptr              ? nearMiss->library
                                 : sibling != firstOfClass_.end() ? sibling->second->library
@@ -251,15 +268,16 @@ private:
         finding.evidence.insert(finding.evidence.begin(),
                                 fmt::format("{} has no export for {}.{}", finding.subject,
                                             dotted(unbound.name), listOf(methods, 3)));
-        if (registrar_ != nullptr) {
+        if (holds(registrars_, library)) {
             finding.severity = nearMiss != nullptr && noneBound ? Severity::Warning : Severity::Note;
             finding.certainty = Certainty::Possible;
-            finding.evidence.push_back(
-                fmt::format("JNI_OnLoad in {} may register them.", registrar_->name()));
+            finding.evidence.push_back(fmt::format("JNI_OnLoad in {} may register them.", library->name()));
         } else {
             finding.evidence.emplace_back("The library loads; a call then throws UnsatisfiedLinkError.");
+            // A few leftovers are not worth a warning; neither changes the verdict.
             constexpr std::size_t leftoverShare = 10;
-            if (nearMiss == nullptr && unbound.methods.size() * leftoverShare <= unbound.declared)
+            if (finding.severity == Severity::Warning && nearMiss == nullptr &&
+                unbound.methods.size() * leftoverShare <= unbound.declared)
                 finding.severity = Severity::Note;
         }
         if (nearMiss != nullptr && holds(methods, nearMiss->method) && nearMiss->className != unbound.name &&
@@ -267,7 +285,14 @@ private:
             finding.fixes.push_back(
                 {fmt::format("Keep the name {}: exclude it from relocation and obfuscation",
                              dotted(nearMiss->className))});
-        if (finding.severity != Severity::Note || nearMiss != nullptr)
+        const bool isPublished =
+            classPath_.jarHolding(library->path) == unbound.jar && !unbound.jar->coordinates.version.empty();
+        if (isPublished && finding.severity != Severity::Note)
+            finding.fixes.push_back({fmt::format(
+                "Use another release of {}: in {}, the library for {} does not match the classes",
+                unbound.jar->coordinates.artifact, unbound.jar->coordinates.version,
+                describe(analysis_.target.platform))});
+        else if (finding.severity != Severity::Note || nearMiss != nullptr)
             finding.fixes.push_back(
                 {"Use the library of the same release as the classes, or build it again from "
                  "the headers that javac -h writes"});
@@ -278,28 +303,25 @@ private:
     }
 
     const Analysis& analysis_;
+    const ClassPath& classPath_;
     std::vector<const Binary*> libraries_;
-    /// A library with JNI_OnLoad, which can bind any method under any name.
-    const Binary* registrar_ = nullptr;
+    /// Those with JNI_OnLoad.
+    std::vector<const Binary*> registrars_;
     std::vector<Export> exports_;
-    std::unordered_set<std::string_view> symbols_;
+
     std::unordered_map<std::string_view, const Export*> firstOfClass_;
     std::unordered_map<std::string, std::vector<const Export*>> alike_;
     /// The classes that an export names and the inputs hold.
     std::unordered_set<std::string_view> present_;
+    /// The jars of which some native method has its export.
+    std::set<const Jar*> boundJars_;
     std::vector<Unbound> unbound_;
 };
 
 } // namespace
 
-bool readsAllClasses(const Analysis& analysis) {
-    // Unpacking more would cost as much as the rest of a check.
-    constexpr std::uint64_t fewClasses = 128U << 10U;
-    return analysis.request.strict || bytesOfClasses(analysis.inputs) <= fewClasses;
-}
-
 void checkJni(const Analysis& analysis, Findings& findings) {
-    if (bytesOfClasses(analysis.inputs) != 0)
+    if (analysis.plan.classPath && analysis.plan.classPath->hasClasses())
         JniCheck(analysis).run(findings);
 }
 

@@ -1,79 +1,17 @@
 #include "checks/blame.h"
 #include "checks/glibc_rules.h"
+#include "machine/mounts.h"
 #include "model/paths.h"
 #include "model/text.h"
-#include "system/machine.h"
 
 #include <fmt/format.h>
-
-#include <array>
 
 namespace loadlens {
 namespace {
 
-/// Files under /proc have no size, so they cannot be mapped.
-std::string textOfFile(const std::string& path) {
-    constexpr std::size_t longest = 1U << 22U;
-    std::string text;
-    std::array<std::uint8_t, 8192> buffer = {};
-    const ReadAt read = kindOf(path) == FileKind::File ? openForReads(path) : ReadAt();
-    for (std::size_t count = 0; read && text.size() < longest && (count = read(text.size(), buffer)) != 0;)
-        text += Bytes(buffer).slice(0, count).text();
-    return text;
-}
-
-/// The target's mount points, by its own paths.
-class Mounts {
-public:
-    explicit Mounts(const Machine& target) {
-        std::string table = textOfFile(target.root + "/proc/mounts");
-        if (table.empty() && target.kind == MachineKind::Root)
-            table = textOfFile(target.root + "/etc/fstab");
-        for (const auto line : split(table, "\n")) {
-            auto fields = split(line, " \t\r");
-            std::erase(fields, "");
-            if (fields.size() >= 4 && !fields[0].starts_with('#'))
-                points_.emplace_back(replaced(fields[1], "\\040", " "),
-                                     holds(split(fields[3], ","), "noexec"));
-        }
-    }
-
-    /// The mount point that holds the path; empty unless it forbids execution.
-    std::string noexecPointOf(std::string_view path) const {
-        std::string_view holder;
-        bool forbids = false;
-        for (const auto& [point, noexec] : points_)
-            // A later mount hides what was mounted at or below its point.
-            if (point == "/" ? holder.size() <= 1 : isWithin(path, point)) {
-                holder = point;
-                forbids = noexec;
-            }
-        return std::string(forbids ? holder : "");
-    }
-
-private:
-    std::vector<std::pair<std::string, bool>> points_;
-};
-
-/// The JVM ignores TMPDIR, but takes options from these variables; the last one counts.
-std::string javaTempFolder(const Machine& target) {
-    constexpr std::string_view option = "-Djava.io.tmpdir=";
-    std::string folder = "/tmp";
-    if (target.kind != MachineKind::This)
-        return folder;
-    for (const char* variable : {"JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"}) {
-        const std::string options = environmentValue(variable);
-        for (const auto word : split(options, " "))
-            if (word.starts_with(option))
-                folder = trim(word.substr(option.size()), "\"'");
-    }
-    return realPath(folder);
-}
-
-/// JavaCPP, DJL and JNA unpack into caches of their own.
 bool isUnpackedToTemp(const Link& link) {
-    return link.from == none && link.process->host->info.kind == HostKind::Java &&
-           (link.process->framework == Framework::None || link.process->framework == Framework::OnnxRuntime);
+    const auto& unpacking = link.process->unpacking;
+    return link.from == none && unpacking && unpacking->place == Unpacking::Place::TempFolder;
 }
 
 } // namespace
@@ -87,13 +25,17 @@ void checkNoexecMounts(const Analysis& analysis, Findings& findings) {
     const auto pointOfPath = [&](const std::string& path) {
         return (mounts ? *mounts : mounts.emplace(target)).noexecPointOf(path);
     };
+    const auto tempFolder = [&] {
+        return target.isLive() ? analysis.files.realPath(analysis.launch.tempFolder)
+                               : analysis.launch.tempFolder;
+    };
     std::map<ModuleId, std::string> pointOfNode;
     const auto pointOf = [&](const Link& link) -> std::string {
         const Node& node = analysis.graph.nodes[link.to];
         if (node.file == nullptr || node.status != ModuleStatus::Found || link.refusal)
             return {};
         if (analysis.files.isMounted(node.path))
-            return isUnpackedToTemp(link) ? pointOfPath(javaTempFolder(target)) : "";
+            return isUnpackedToTemp(link) ? pointOfPath(tempFolder()) : "";
         const auto [known, fresh] = pointOfNode.try_emplace(link.to);
         if (fresh && target.root.empty())
             known->second = pointOfPath(analysis.files.realPath(node.path));
@@ -111,7 +53,7 @@ void checkNoexecMounts(const Analysis& analysis, Findings& findings) {
             finding.message =
                 fmt::format("{} would be unpacked to a folder that is mounted noexec", blame.node.name);
             finding.evidence.push_back(
-                fmt::format("Java's temp folder is {}, and {}.", javaTempFolder(target), finding.cause));
+                fmt::format("Java's temp folder is {}, and {}.", tempFolder(), finding.cause));
             finding.fixes = {
                 {"Move java.io.tmpdir to a folder that allows execution",
                  R"(mkdir -p ~/tmp && export JAVA_TOOL_OPTIONS="$JAVA_TOOL_OPTIONS -Djava.io.tmpdir=$HOME/tmp")"}};

@@ -7,6 +7,7 @@
 #include "knowledge/tables.h"
 #include "model/paths.h"
 #include "model/text.h"
+#include "runtime/runtime.h"
 
 #include <fmt/format.h>
 
@@ -49,22 +50,22 @@ public:
             first > firstWindows10Build && target_.windows.build == 0)
             return osTooOld(blame, *first);
         const auto package = packageFor(blame.link, target_);
-        const auto supplier =
-            package
-                ? package
-                : supplierOf(name, target_.platform, cudaMajorOf(name) != 0 ? cudaMajorOf(name) : cudaMajor_,
-                             blame.link.process->host->info.kind, packageManagerOf(target_, analysis_.files));
+        const auto supplier = package ? package
+                                      : supplierOf(name, target_.platform,
+                                                   cudaMajorOf(name) != 0 ? cudaMajorOf(name) : cudaMajor_,
+                                                   blame.link.process->host->runtime->name(),
+                                                   packageManagerOf(target_, analysis_.files));
         Finding finding =
             findingFor(analysis_, blame, FindingCode::MissingLibrary, windows_error::moduleNotFound);
-        if (explainRequiredWheel(analysis_, blame, finding))
+        if (explainLostFile(blame, finding) || explainCpuLevel(blame, finding) ||
+            explainRequiredWheel(analysis_, blame, finding))
             return finding;
         if (blame.link.assembly) {
             explainAssembly(blame, finding);
         } else if (const auto found = copies_.find(blame.link); isReachable(found, supplier)) {
             finding.code = FindingCode::UnreachableLibrary;
             explainUnreachable(analysis_, blame.link, found.fitting, finding);
-            if (blame.link.process->framework == Framework::Jna && isInArchive(found.fitting.front().path))
-                finding.owner = Owner::Publisher;
+
             return finding;
         } else if (explainMissingLink(found, finding) ||
                    explainForeignNeighbour(blame, found, supplier, finding)) {
@@ -85,6 +86,37 @@ public:
     }
 
 private:
+    bool explainLostFile(const Blame& blame, Finding& finding) const {
+        const LostFile* lost = blame.link.process->lostFile(blame.node.name, target_);
+        if (lost == nullptr)
+            return blame.link.from == none;
+        finding.message = fmt::format("{} is missing from {}", blame.node.name, lost->package);
+        finding.cause = "Files are missing from " + lost->package;
+        finding.evidence.push_back(lost->evidence);
+        finding.fixes = {lost->fix};
+        return true;
+    }
+
+    /// The only copies are for CPUs of some level, and the target's CPU is unknown.
+    bool explainCpuLevel(const Blame& blame, Finding& finding) const {
+        if (target_.platform.os != Os::Linux || target_.platform.musl || target_.glibc.settings.x86Level)
+            return false;
+        for (const Attempt& attempt : blame.link.tried) {
+            const std::string folder = joinPath(folderOf(attempt.path), "glibc-hwcaps");
+            const auto copies = analysis_.files.expand(joinPath(folder, "*/" + blame.node.name));
+            if (copies.empty() || !isAbsolute(attempt.path))
+                continue;
+            const auto level = fileNameOf(folderOf(copies.front()));
+            finding.message = fmt::format("{} is there only for CPUs of level {}", blame.node.name, level);
+            finding.guesses.push_back(fmt::format("The machine's CPU is below {}", level));
+            finding.undecided = true;
+            finding.fixes = {
+                {"On that machine, see whether the level is listed as supported", "ld.so --help"}};
+            return true;
+        }
+        return false;
+    }
+
     /// Some program's private copy of a redistributable or of Python is no cure.
     bool isReachable(const Copies::Found& found, const std::optional<Supplier>& supplier) const {
         return !found.fitting.empty() && !(target_.isWindows() && isPrerequisite(supplier)) &&
@@ -210,31 +242,13 @@ private:
 
     void addHostAdvice(const Blame& blame, Finding& finding) const {
         const Process& process = *blame.link.process;
-        const std::string& name = blame.node.name;
-        if (const auto python = pythonVersionIn(name);
-            !python.empty() && process.host->info.kind == HostKind::Python)
-            finding.evidence.push_back(fmt::format("It is built for Python {}; the host is Python {}.",
-                                                   python, process.host->info.version));
+        process.host->runtime->adviseOnMissing(*process.host, finding);
         if (mayComeWithJdk(blame) && !target_.isClean())
             finding.evidence.emplace_back(unknownJdkNote);
-        if (process.framework != Framework::JavaCpp)
-            return;
-        const std::string& root = analysis_.graph.nodes[finding.chain.front()].name;
-        if (finding.severity == Severity::Error && !blame.link.openedByCode && contains(root, "jni")) {
-            const auto library = std::string_view(root).substr(root.find("jni"));
-            finding.evidence.push_back(fmt::format(R"(Java reports this as "no {} in java.library.path".)",
-                                                   library.substr(0, library.rfind('.'))));
-        }
-        for (const auto entry : nameList("javacpp-artifacts"))
-            if (const auto pair = split(entry, "="); matchesPattern(name, pair.front())) {
-                const std::string classifier = toString(Platform{target_.platform.os, target_.platform.cpu});
-                finding.fixes.insert(
-                    finding.fixes.begin(),
-                    {fmt::format(
-                        "Add the {} jar of org.bytedeco:{} to the class path; current releases hold it",
-                        classifier, pair.back())});
-                return;
-            }
+        if (process.unpacking && process.unpacking->adviseOnMissing != nullptr)
+            process.unpacking->adviseOnMissing(
+                target_, blame.link.openedByCode ? "" : analysis_.graph.nodes[finding.chain.front()].name,
+                finding);
     }
 
     std::string generalFix(const Blame& blame) const {
@@ -242,11 +256,11 @@ private:
         const Process& process = *blame.link.process;
         if (blame.link.assembly)
             return "Install the product that supplies the assembly, or put its folder beside the library";
-        if (process.preloads && process.host->info.kind == HostKind::Java)
+        if (process.unpacking)
             return fmt::format(
                 "Add the jar that holds it to the class path, or install it and add its folder to {}",
                 variable);
-        if (process.host->info.kind == HostKind::Python && target_.isWindows())
+        if (!process.rules().addFolderCall.empty() && target_.isWindows())
             return "Install the package that supplies it, or pass its folder to os.add_dll_directory";
         return fmt::format("Install the package that supplies it, or add its folder to {}", variable);
     }
@@ -261,8 +275,7 @@ private:
 
 void checkMissingLibraries(const Analysis& analysis, Copies& copies, Findings& findings) {
     const auto blames = blameLinks(analysis.graph, [&](const Link& link) {
-        return analysis.graph.nodes[link.to].status == ModuleStatus::Missing && link.from != none &&
-               !isLoadByName(link);
+        return analysis.graph.nodes[link.to].status == ModuleStatus::Missing && !isLoadByName(link);
     });
     if (blames.empty())
         return;

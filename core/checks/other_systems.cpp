@@ -91,7 +91,8 @@ void explainRefusalByMusl(const Blame& blame, const Refusal& refusal, Finding& f
     finding.message = fmt::format("{} {}, not for musl", blame.node.name,
                                   refusal.reason.substr(0, refusal.reason.find(';')));
     finding.cause = "Libraries are built for another C library";
-    if (blame.link.process->host->info.kind == HostKind::Java && !contains(refusal.reason, ".so.")) {
+    if (blame.link.process->rules().binding == HostRules::Binding::AtFirstCall &&
+        !contains(refusal.reason, ".so.")) {
         finding.certainty = Certainty::Likely;
         finding.evidence.emplace_back(
             "A JVM binds lazily: it may load, and die only at the first such call.");

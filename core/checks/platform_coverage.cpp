@@ -1,10 +1,9 @@
-#include "binary/class_file.h"
 #include "checks/blame.h"
 #include "checks/copies.h"
-#include "knowledge/tables.h"
+#include "knowledge/java_packages.h"
 #include "model/paths.h"
 #include "model/text.h"
-#include "system/disk.h"
+#include "runtime/java/java_planning.h"
 
 #include <fmt/format.h>
 
@@ -22,10 +21,8 @@ struct Package {
 
 std::vector<Package> packagesOf(const Analysis& analysis) {
     std::map<std::string, Package, std::less<>> packages;
-    for (const auto& input : analysis.request.inputs) {
-        const std::string path = absolutePath(input);
+    for (const std::string& path : analysis.launch.inputs)
         packages[path] = {path, true, {}};
-    }
     std::set<std::string_view> archives;
     for (const auto& archive : analysis.inputs.archives)
         archives.insert(archive->path());
@@ -58,22 +55,6 @@ std::string platformsOf(const Package& package) {
                          : listOf(names, 12);
 }
 
-std::string javaCppClassifierOf(const Platform& platform) {
-    return replaced(toString(Platform{platform.os, platform.cpu}), "macos-", "macosx-");
-}
-
-/// Of the jar's sibling for the platform; empty when its project's naming is unknown.
-std::string classifierOf(const Package& package, const Platform& platform) {
-    if (contains(package.libraries.front()->path, "/org/bytedeco/"))
-        return javaCppClassifierOf(platform);
-    for (const auto entry : nameList("classifiers"))
-        if (const auto parts = split(entry, "=");
-            matchesPattern(fileNameOf(package.path), parts.front()) &&
-            parts.at(1) == toString(Platform{platform.os, platform.cpu, platform.musl}))
-            return std::string(parts.back());
-    return {};
-}
-
 Finding nothingFor(const Package& package, const Platform& platform, Severity severity) {
     const std::string name(fileNameOf(package.path));
     Finding finding{FindingCode::NoNativeForPlatform, severity, Certainty::Proven, name};
@@ -81,62 +62,24 @@ Finding nothingFor(const Package& package, const Platform& platform, Severity se
     finding.cause = fmt::format("Some inputs have nothing for {}", describe(platform));
     finding.evidence = {fmt::format("{} is built for {}", name, platformsOf(package))};
     const Library& first = *package.libraries.front();
-    if (const std::string classifier = classifierOf(package, platform); !classifier.empty())
-        finding.fixes = {{fmt::format("Use the same artifact with the classifier {}; in Maven", classifier),
-                          fmt::format("<classifier>{}</classifier>", classifier)}};
+    if (const auto known = javaPackageOwning(first.path); known && !known->artifact.empty())
+        finding.fixes = {fixToAddNatives(*known, platform, {})};
+    else if (first.archive != nullptr && first.archive->kind() == ArchiveKind::Wheel)
+        finding.fixes = {{fmt::format("Install it with pip on {}, which picks the wheel for that platform",
+                                      describe(platform))}};
     else
         finding.fixes = {{fmt::format("To run it on {1}, get the {0} for that platform",
                                       first.archive != nullptr ? "package" : "build", describe(platform))}};
     return finding;
 }
 
-std::vector<std::string> classesWithNativeMethods(const Archive& jar) {
-    std::vector<std::string> names;
-    for (const auto& entry : jar.entries()) {
-        if (!entry.name.ends_with(".class"))
-            continue;
-        const auto bytes = jar.read(entry, longestClassFile);
-        if (const auto file = readClassFile(Bytes(bytes)); file && !file->nativeMethods.empty())
-            names.push_back(replaced(file->name, "/", "."));
-    }
-    return names;
-}
-
-Finding noNativeCode(const Analysis& analysis, const Archive& archive) {
+Finding noNativeCode(const Archive& archive) {
     const std::string name(fileNameOf(archive.path()));
-    Finding finding{FindingCode::NoNativeForPlatform, Severity::Note, Certainty::Proven, name};
-    finding.message = name + " holds no native code";
-    finding.cause = "The archives hold no native code";
-    const auto classes = classesWithNativeMethods(archive);
-    if (classes.empty())
-        return finding;
-    const Platform& platform = analysis.target.platform;
-    finding.severity = Severity::Warning;
-    finding.message += ", but its classes need some";
-    finding.cause += ", but their classes need some";
-    finding.evidence = {fmt::format("{} declares native methods in {}", name, listOf(classes, 2))};
-    finding.fixes = {
-        {classes.front().starts_with("org.bytedeco.")
-             ? fmt::format("Add the same artifact with the classifier {}, and check the jars together",
-                           javaCppClassifierOf(platform))
-             : fmt::format(
-                   "Add the jar or library that holds its native code for {}, and check them together",
-                   describe(platform))}};
-    return finding;
-}
-
-/// JavaCPP's classes and their libraries come in separate jars. Its own library is optional.
-bool lacksItsJavaCppJar(const Analysis& analysis, const Archive& jar) {
-    const auto preset = std::ranges::find_if(jar.entries(), [](const Archive::Entry& entry) {
-        return entry.name.starts_with("org/bytedeco/") && !entry.name.starts_with("org/bytedeco/javacpp/") &&
-               folderOf(entry.name).ends_with("/presets");
-    });
-    if (preset == jar.entries().end())
-        return false;
-    const std::string package = fmt::format("/{}/", folderOf(folderOf(preset->name)));
-    return std::ranges::none_of(analysis.inputs.libraries, [&](const Library& library) {
-        return contains(library.path, package) || (library.archive == &jar);
-    });
+    return {.code = FindingCode::NoNativeForPlatform,
+            .severity = Severity::Note,
+            .subject = name,
+            .message = name + " holds no native code",
+            .cause = "The archives hold no native code"};
 }
 
 bool hasUnjudgedEntry(const Inputs& inputs, const Archive& archive) {
@@ -147,44 +90,34 @@ bool hasUnjudgedEntry(const Inputs& inputs, const Archive& archive) {
 
 } // namespace
 
-void checkPythonVersion(const Analysis& analysis, Findings& findings) {
-    // A package may hold a module for each of several versions.
-    std::set<std::string> importable;
-    const auto moduleOf = [&](const Link& link) {
-        const Node& node = analysis.graph.nodes[link.to];
-        return joinPath(folderOf(node.path), node.name.substr(0, node.name.find('.')));
+void checkHostRelease(const Analysis& analysis, Findings& findings) {
+    const auto isForAnother = [](const Link& link) {
+        return link.from == none && link.step != nullptr && !link.step->builtForRelease.empty();
     };
-    const auto isForAnother = [&](const Link& link) {
-        const Host& host = link.process->host->info;
-        const std::string version = pythonVersionInTag(link.name);
-        return link.from == none && host.kind == HostKind::Python && !host.version.empty() &&
-               !version.empty() && version != host.version;
-    };
-    for (const Link& link : analysis.graph.links)
-        if (link.from == none && link.process->host->info.kind == HostKind::Python && !isForAnother(link))
-            importable.insert(moduleOf(link));
-    for (const Blame& blame : blameLinks(analysis.graph, [&](const Link& link) {
-             return isForAnother(link) && !importable.contains(moduleOf(link));
-         })) {
-        const std::string version = pythonVersionInTag(blame.link.name);
+    for (const Blame& blame : blameLinks(analysis.graph, isForAnother)) {
+        const HostProgram& host = *blame.link.process->host;
+        const std::string release =
+            fmt::format("{} {}", host.rules().product, blame.link.step->builtForRelease);
         Finding finding = findingFor(analysis, blame, FindingCode::NoNativeForPlatform);
-        finding.message = fmt::format("{} is built for Python {}", blame.node.name, version);
-        finding.cause = "Modules are built for Python " + version;
+        finding.message = fmt::format("{} is built for {}", blame.node.name, release);
+        finding.cause = "Modules are built for " + release;
         finding.evidence.push_back(
-            fmt::format("Python {} does not look for such a file, and raises ModuleNotFoundError.",
-                        blame.link.process->host->info.version));
-        finding.fixes = {{"Install the package again with the Python that runs it"}};
+            fmt::format("{} {} does not look for such a file, and says that the module is not found.",
+                        host.rules().product, host.info.version));
+        finding.fixes = {
+            {fmt::format("Install the package again with the {} that runs it", host.rules().product)}};
         findings.push_back(std::move(finding));
     }
 }
 
 void checkPlatformCoverage(const Analysis& analysis, Findings& findings) {
     const Selection& selection = analysis.selection;
-    const bool noneAtAll = analysis.inputs.libraries.empty() && analysis.request.libraries.empty();
-    for (const auto& archive : analysis.inputs.archives)
-        if (archive->kind() != ArchiveKind::Plain && (noneAtAll || lacksItsJavaCppJar(analysis, *archive)) &&
-            !hasUnjudgedEntry(analysis.inputs, *archive))
-            findings.push_back(noNativeCode(analysis, *archive));
+    if (analysis.inputs.libraries.empty() && analysis.plan.processes.empty() &&
+        analysis.plan.findings.empty())
+        for (const auto& archive : analysis.inputs.archives)
+            if (archive->kind() != ArchiveKind::Plain && !hasUnjudgedEntry(analysis.inputs, *archive))
+                findings.push_back(noNativeCode(*archive));
+
     const Platform& judged = selection.platform;
     const bool elsewhere =
         !selection.asked && (judged.os != analysis.here.os || judged.cpu != analysis.here.cpu);
@@ -199,13 +132,22 @@ void checkPlatformCoverage(const Analysis& analysis, Findings& findings) {
                               : stemsJudged.contains(stemOfLibrary(fileNameOf(library->path)));
     };
     const auto runsHere = [&](const Library* library) {
-        return analysis.target.kind != MachineKind::Clean && library->archive == nullptr &&
+        return !analysis.target.isClean() && library->archive == nullptr &&
                analysis.files.open(library->path).binary->isProgram();
     };
     for (const Package& package : packagesOf(analysis)) {
         const bool served = std::ranges::any_of(package.libraries, isServed);
-        if (!elsewhere && !served) {
-            const bool fatal = selection.asked && (package.named || selection.libraries.empty());
+        const Archive* archive = package.libraries.front()->archive;
+        if (!elsewhere && !served && !analysis.plan.accountedFor.contains(archive)) {
+            // Beside classes, a jar of natives matters only if they need it, and the runtime has seen to
+            // that.
+            const bool isSideJar = archive != nullptr && archive->kind() == ArchiveKind::Jar &&
+                                   analysis.plan.classPath->hasClasses() &&
+                                   (analysis.launch.inputs.size() > 1 || !package.named);
+            const bool isWheel = archive != nullptr && archive->kind() == ArchiveKind::Wheel;
+            const bool fatal =
+                !isSideJar && (isWheel ? package.named || selection.libraries.empty()
+                                       : selection.asked && (package.named || selection.libraries.empty()));
             findings.push_back(nothingFor(package, judged, fatal ? Severity::Error : Severity::Warning));
             if (!fatal)
                 findings.back().evidence.emplace_back(notJudged);

@@ -23,15 +23,14 @@ void explainWrongCpu(const Analysis& analysis, const Blame& blame, const Refusal
     finding.fixes.push_back({fmt::format("Use the {} build instead", wanted)});
     if (blame.link.from != none && !isLoadByName(blame.link))
         return;
-    if (host.info.kind == HostKind::Java && analysis.target.isWindows())
-        finding.evidence.emplace_back(R"(In Java's message, the "platform" is the JVM, not Windows.)");
-    if (host.info.kind == HostKind::Java || host.info.kind == HostKind::Python)
-        for (const HostProgram* other : analysis.hosts.all(host.info.kind))
-            if (other->info.cpu == own && own != host.info.cpu) {
-                finding.fixes.push_back(
-                    {fmt::format("Or run with {}, which is {}", other->info.path, describe(own))});
-                break;
-            }
+    if (const auto note = host.rules().wrongCpuNoteOnWindows; !note.empty() && analysis.target.isWindows())
+        finding.evidence.emplace_back(note);
+    for (const HostProgram* other : analysis.hosts.all(*host.runtime))
+        if (other->info.cpu == own && own != host.info.cpu) {
+            finding.fixes.push_back(
+                {fmt::format("Or run with {}, which is {}", other->info.path, describe(own))});
+            break;
+        }
 }
 
 void explainOtherRefusal(const Blame& blame, const Refusal& refusal, Finding& finding) {
@@ -63,7 +62,7 @@ void checkRefusedFiles(const Analysis& analysis, Copies& copies, Findings& findi
                                      refusal.outcome == Outcome::Unreadable ? windows_error::accessDenied
                                                                             : windows_error::badImage);
         if (blame.link.from == none)
-            finding.certainty = Certainty::Proven;
+            finding.guesses.clear();
         finding.evidence.push_back(fmt::format("{} {}", displayPath(blame.node.path), refusal.reason));
         if (refusal.glibcRule)
             explainGlibcRule(*refusal.glibcRule, blame, finding);

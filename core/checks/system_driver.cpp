@@ -3,7 +3,6 @@
 #include "knowledge/tables.h"
 #include "model/paths.h"
 #include "model/text.h"
-#include "system/machine.h"
 
 #include <loadlens/input_kind.h>
 
@@ -22,8 +21,8 @@ std::vector<std::string> inspectedFolders(const Analysis& analysis) {
             appendUnique(folders, isPart ? std::string(folderOf(folder)) : folder);
         }
     };
-    std::ranges::for_each(analysis.request.inputs, add);
-    std::ranges::for_each(analysis.request.preloads, add);
+    std::ranges::for_each(analysis.launch.inputs, add);
+    std::ranges::for_each(analysis.launch.preloads, add);
     for (const Node& node : analysis.graph.nodes)
         if (node.status == ModuleStatus::Found && !node.path.empty() &&
             !isListed(node.name, "driver-libraries"))
@@ -34,7 +33,7 @@ std::vector<std::string> inspectedFolders(const Analysis& analysis) {
 } // namespace
 
 std::vector<std::string> foldersOfSystemDriver(const Analysis& analysis) {
-    const std::vector<std::string> searchPath = environmentFolders("LD_LIBRARY_PATH");
+    const std::string_view searchPath = analysis.target.variable("LD_LIBRARY_PATH");
     // Windows has its driver in System32.
     if (analysis.target.isWindows() || searchPath.empty())
         return {};
@@ -51,7 +50,7 @@ std::vector<std::string> foldersOfSystemDriver(const Analysis& analysis) {
         });
     };
     std::vector<std::string> folders;
-    for (const std::string& entry : searchPath) {
+    for (const auto entry : split(searchPath, ":;")) {
         const std::string folder = isAbsolute(entry) ? absolutePath(entry) : "";
         const bool isUsualPlace = isListed(folder, "driver-folders") && !contains(folder, "/..");
         if (isUsualPlace || (!folder.empty() && !isInspected(folder) && holdsWholeDriver(folder)))

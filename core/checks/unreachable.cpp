@@ -12,18 +12,15 @@ namespace {
 
 void explainInArchive(const Analysis& analysis, const Link& link, Finding& finding) {
     const auto variable = searchVariableOf(analysis.target);
-    if (link.process->framework == Framework::Jna) {
-        finding.evidence.emplace_back("JNA unpacks only the file that it is asked for, under a random name.");
-        finding.fixes.push_back(
-            {analysis.target.isWindows()
-                 ? "Unpack the libraries into one folder, and name it in jna.library.path"
-                 : "Unpack the libraries into one folder, and add it to LD_LIBRARY_PATH"});
-        return;
-    }
-    finding.evidence.emplace_back(link.process->framework == Framework::JavaCpp
-                                      ? "JavaCPP unpacks only what its presets list, and they do not list it."
-                                      : "Nothing in the package loads it first or points the loader to it.");
-    if (link.process->host->info.kind == HostKind::Python && analysis.target.isWindows())
+    const Unpacking unpacking = link.process->unpacking.value_or(Unpacking{});
+    const bool windows = analysis.target.isWindows();
+    finding.evidence.emplace_back(unpacking.whyLeftBehind);
+    if (link.process->unpacking)
+        finding.owner = Owner::Publisher;
+    if (windows && !unpacking.folderProperty.empty())
+        finding.fixes.push_back({fmt::format("Unpack the libraries into one folder, and name it in {}",
+                                             unpacking.folderProperty)});
+    else if (windows && !link.process->rules().addFolderCall.empty())
         finding.fixes.push_back({"Pass its installed folder to os.add_dll_directory before the import"});
     else
         finding.fixes.push_back({fmt::format("Unpack it, and add its folder to {}", variable)});
@@ -31,7 +28,7 @@ void explainInArchive(const Analysis& analysis, const Link& link, Finding& findi
 
 void explainOnWindows(const Analysis& analysis, const Link& link, const std::string& path, Finding& finding) {
     const Node& importer = analysis.graph.nodes[link.from];
-    const HostKind host = link.process->host->info.kind;
+    const HostRules& host = link.process->rules();
     const std::string folder = displayPath(folderOf(path));
     const auto flags = link.kind == EdgeKind::Required && importer.file != nullptr
                            ? importer.file->pe->dependentLoadFlags() & load_flag::anySearchFlag
@@ -43,24 +40,22 @@ void explainOnWindows(const Analysis& analysis, const Link& link, const std::str
         finding.fixes.push_back({"Load it by its full path first", codeToLoad(host, displayPath(path))});
         return;
     }
-    if (host == HostKind::Python && link.kind != EdgeKind::Delayed && !link.openedByCode) {
+    if (!host.addFolderCall.empty() && link.kind != EdgeKind::Delayed && !link.openedByCode) {
         finding.evidence.emplace_back(
             "Python 3.8 and later ignore PATH and the current folder for dependencies.");
-        finding.fixes.push_back(
-            {"Call os.add_dll_directory with that folder before the import", codeToAddDllFolder(folder)});
+        finding.fixes.push_back({"Call os.add_dll_directory with that folder before the import",
+                                 codeToAddDllFolder(host, folder)});
         return;
     }
     if (folderOf(path) == folderOf(importer.path))
         finding.evidence.push_back(fmt::format("Windows looks beside {}, not beside the DLL that it loads.",
                                                link.process->host->name()));
-    if (host == HostKind::Java)
-        finding.evidence.emplace_back(
-            "java.library.path does not help: it finds only the first library, not its dependencies.");
+    if (!host.searchNote.empty())
+        finding.evidence.emplace_back(host.searchNote);
     finding.fixes.push_back(
         {fmt::format("Add {} to PATH", folder), commandToPrepend(analysis.target, folder)});
-    if (host == HostKind::Java)
-        finding.fixes.push_back(
-            {"Or load each dependency with System.load, before the library that needs it"});
+    if (!host.fixByLoadingFirst.empty())
+        finding.fixes.push_back({std::string(host.fixByLoadingFirst)});
 }
 
 void explainOnLinux(const Analysis& analysis, const Link& link, const std::string& path, Finding& finding) {
@@ -73,9 +68,8 @@ void explainOnLinux(const Analysis& analysis, const Link& link, const std::strin
             {"Put a copy at that path; the publisher should give the library a soname and link again"});
         return;
     }
-    if (link.process->host->info.kind == HostKind::Java)
-        finding.evidence.emplace_back(
-            "java.library.path does not help: it finds only the first library, not its dependencies.");
+    if (const auto note = link.process->rules().searchNote; !note.empty())
+        finding.evidence.emplace_back(note);
     finding.fixes.push_back(
         {fmt::format("Add {} to LD_LIBRARY_PATH", folder), commandToPrepend(analysis.target, folder)});
     if (folderOf(path) == folderOf(importer.path))

@@ -62,7 +62,7 @@ bool isFatal(const Graph& graph, const Link& link) {
 /// Another JVM or Python of this machine, in which a runtime that is new enough would win.
 std::optional<Fix> otherHostFor(const Analysis& analysis, const Blame& blame, int toolsetMinor) {
     const HostProgram& host = *blame.link.process->host;
-    for (const HostProgram* other : analysis.hosts.all(host.info.kind)) {
+    for (const HostProgram* other : analysis.hosts.all(*host.runtime)) {
         const Binary* runtime = analysis.files.open(joinPath(folderOf(other->path), blame.node.name)).binary;
         if (runtime == nullptr && !analysis.target.isClean())
             runtime =
@@ -70,7 +70,7 @@ std::optional<Fix> otherHostFor(const Analysis& analysis, const Blame& blame, in
         const auto minor = runtimeMinorOf(runtime);
         const bool interchangeable =
             other->info.cpu == host.info.cpu &&
-            (host.info.kind == HostKind::Java || other->info.version == host.info.version);
+            (host.rules().anyReleaseFits || other->info.version == host.info.version);
         if (interchangeable && minor && !isOlder(minor, toolsetMinor))
             return Fix{fmt::format("Run with {}, which has 14.{}", other->info.path, *minor)};
     }
@@ -88,7 +88,7 @@ void addCure(const Analysis& analysis, const Blame& blame, int toolsetMinor, Fin
     }
     finding.evidence.emplace_back(
         "Installing the redistributable will not help with this file: the old copy comes first.");
-    const bool java = host.info.kind == HostKind::Java;
+
     if (!isWithin(blame.node.path, host.home) || contains(blame.node.path, "site-packages")) {
         finding.message = fmt::format("The {} that wins is too old", name);
         finding.fixes = {
@@ -96,13 +96,12 @@ void addCure(const Analysis& analysis, const Blame& blame, int toolsetMinor, Fin
                          displayPath(folderOf(blame.node.path)), neededMinor)}};
         return;
     }
-    finding.message = fmt::format("{} own {} is too old", java ? "The JDK's" : "Python's", name);
+    finding.message = fmt::format("{} own {} is too old", host.rules().possessive, name);
     if (auto other = otherHostFor(analysis, blame, toolsetMinor))
         finding.fixes.push_back(std::move(*other));
     else
-        finding.fixes.push_back(
-            {fmt::format("Update {}: recent releases bring 14.{} or later",
-                         java ? "the JDK" : "Python or its conda environment", neededMinor)});
+        finding.fixes.push_back({fmt::format("Update {}: recent releases bring 14.{} or later",
+                                             host.rules().installation, neededMinor)});
 }
 
 Finding judgeOldRuntime(const Analysis& analysis, const Blame& blame, bool fatal) {
@@ -141,7 +140,7 @@ Finding judgeOldRuntime(const Analysis& analysis, const Blame& blame, bool fatal
 /// Whichever package is imported first decides the runtime for the whole process.
 void checkOtherPackages(const Analysis& analysis, Findings& findings) {
     const auto isAtRisk = [&](const Link& link) {
-        return link.process->host->info.kind == HostKind::Python && link.from != none && link.rule &&
+        return !link.process->host->sitePackages.empty() && link.from != none && link.rule &&
                equalsIgnoringCase(link.name, "msvcp140.dll") && !hasOldVcRuntime(analysis, link);
     };
     for (const Blame& blame : blameLinks(analysis.graph, isAtRisk)) {

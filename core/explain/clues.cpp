@@ -76,7 +76,7 @@ void addSupplier(Clue& clue, int cudaMajor) {
     Platform platform = clue.platform;
     // The text rarely tells the CPU, which only the name of a redistributable depends on.
     platform.cpu = Cpu::X64;
-    if (const auto supplier = supplierOf(finding.subject, platform, cudaMajor, clue.host)) {
+    if (const auto supplier = supplierOf(finding.subject, platform, cudaMajor, toString(clue.host))) {
         finding.evidence.push_back(finding.subject + " is part of " + supplier->product + '.');
         if (!supplier->note.empty())
             finding.evidence.push_back(supplier->note);

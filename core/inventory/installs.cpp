@@ -6,8 +6,8 @@
 #include "knowledge/tables.h"
 #include "model/paths.h"
 #include "model/text.h"
+#include "runtime/runtime.h"
 #include "system/disk.h"
-#include "system/machine.h"
 
 #include <fmt/format.h>
 
@@ -194,12 +194,11 @@ std::vector<Install> findInstalls(const Request& request, const Machine& target,
     for (const auto& entry : target.glibc.cache.entries())
         if (contains(entry.path, "/libcud"))
             search.addFolder(target.locate(folderOf(entry.path)).value_or(""));
-    if (target.kind == MachineKind::This)
-        for (const auto* variable : {"CUDA_PATH", "CUDA_HOME", "CUDNN_PATH", "CONDA_PREFIX", "VIRTUAL_ENV"})
-            if (const std::string value = environmentValue(variable); !value.empty())
-                search.addPrefix(absolutePath(value));
-    std::vector<const HostProgram*> programs = hosts.all(HostKind::Python);
-    programs.push_back(&hosts.hostOf(nullptr, std::nullopt));
+    for (const auto* variable : {"CUDA_PATH", "CUDA_HOME", "CUDNN_PATH", "CONDA_PREFIX", "VIRTUAL_ENV"})
+        if (const auto value = target.variable(variable); !value.empty() && target.isLive())
+            search.addPrefix(absolutePath(value));
+    std::vector<const HostProgram*> programs = hosts.all(cpython());
+    programs.push_back(&hosts.hostOf(nullptr, nullptr));
     for (const HostProgram* program : programs) {
         search.addFolder(std::string(folderOf(program->path)));
         for (const auto& site : program->sitePackages)
@@ -230,7 +229,7 @@ Platform platformToSurvey(const Request& request, Files& files) {
 std::vector<GpuLibrary> findCudnnInstalls(const Request& request, const std::stop_token& stop) {
     Files files;
     const Machine target = captureMachine(request, platformToSurvey(request, files), files);
-    Hosts hosts(request, target, files);
+    Hosts hosts(request.host, target, files);
     std::vector<GpuLibrary> libraries;
     for (Install& install : findInstalls(request, target, hosts, files, {{}, stop}))
         if (install.library.name == "cudnn")

@@ -33,7 +33,8 @@ public:
     Survey(const Request& request, const std::stop_token& stop)
         : request_(request), progress_{{}, stop},
           target_(captureMachine(request, platformToSurvey(request, files_), files_)),
-          hosts_(request, target_, files_), host_(hosts_.hostOf(nullptr, std::nullopt)) {}
+          launch_(launchOf(request, target_)), hosts_(request.host, target_, files_),
+          host_(hosts_.hostOf(nullptr, nullptr)) {}
 
     GpuInventory take(const std::string& oldestCudnn) {
         GpuInventory inventory;
@@ -78,10 +79,14 @@ private:
         for (const Install& install : installs_)
             inputs.libraries.push_back({install.file->path, {target_.platform}});
         const Selection selection{target_.platform, true, allLibraries(inputs)};
-        const Analysis analysis{
-            {request_, target_, inputs, selection, hosts_, files_}, plan, graph, target_.platform};
+        const Analysis analysis{{launch_, target_, inputs, selection, hosts_, files_, progress_},
+                                request_,
+                                plan,
+                                graph,
+                                target_.platform};
         trial.findings = runChecks(analysis);
         trial.machine = checkGpu(analysis, trial.findings, [this] { return askDriver(); }).machine;
+        weighGuesses(analysis, trial.findings);
         for (const Link& link : graph.links)
             if (link.from != none && graph.nodes[link.from].root && link.name == name && !link.refusal)
                 trial.file = graph.nodes[link.to].file;
@@ -159,8 +164,8 @@ private:
             older.empty() ? "No cuDNN is installed"
                           : fmt::format("cuDNN {} or later is needed; found only {}", oldest, listOf(older));
         const int cuda = std::min(leadingNumber(driver.machine.driver.cuda), 13);
-        if (const auto supplier =
-                supplierOf(missing.subject, target_.platform, cuda < 11 ? 0 : cuda, host_.info.kind))
+        if (const auto supplier = supplierOf(missing.subject, target_.platform, cuda < 11 ? 0 : cuda,
+                                             toString(host_.info.kind)))
             missing.fixes = supplier->fixes;
         if (std::ranges::any_of(driver.machine.devices, needsOldCudnn))
             missing.fixes = {fixForOldCard(driver.machine.devices)};
@@ -173,6 +178,7 @@ private:
     Progress progress_;
     Files files_;
     Machine target_;
+    Launch launch_;
     Hosts hosts_;
     const HostProgram& host_;
     std::vector<Install> installs_;

@@ -9,6 +9,7 @@ std::string_view cudaReleases();
 std::string_view errorTexts();
 std::string_view folders();
 std::string_view gpuCards();
+std::string_view javaPackages();
 std::string_view linuxPackages();
 std::string_view muslExports();
 std::string_view nameLists();

@@ -92,7 +92,7 @@ Supplier::Kind supplierKindOf(std::string_view library) {
 }
 
 std::optional<Supplier> supplierOf(std::string_view library, const Platform& platform, int cudaMajor,
-                                   HostKind host, std::string_view packageManager) {
+                                   std::string_view host, std::string_view packageManager) {
     const Row* row = rowOf(library, cudaMajor != 0);
     if (row == nullptr)
         return platform.os == Os::Linux ? linuxPackageOf(library, platform.musl, packageManager)
@@ -113,7 +113,7 @@ std::optional<Supplier> supplierOf(std::string_view library, const Platform& pla
     };
     for (std::size_t i = 0; i < row->fixLimits.size(); ++i)
         if (const auto& [os, hosts, cudas] = row->fixLimits[i];
-            allows(os, toString(platform.os)) && allows(hosts, toString(host)) && allows(cudas, cuda))
+            allows(os, toString(platform.os)) && allows(hosts, host) && allows(cudas, cuda))
             supplier.fixes.push_back(
                 {fill(row->supplier.fixes[i].text), fill(row->supplier.fixes[i].command)});
     return supplier;

@@ -30,7 +30,7 @@ Supplier::Kind supplierKindOf(std::string_view library);
 
 /// `cudaMajor` is 0 when the imports do not tell it, and `packageManager` empty when it is unknown.
 std::optional<Supplier> supplierOf(std::string_view library, const Platform& platform, int cudaMajor = 0,
-                                   HostKind host = HostKind::Generic, std::string_view packageManager = {});
+                                   std::string_view host = "generic", std::string_view packageManager = {});
 
 /// The CUDA major version that a library's name proves, or 0. Only cudart, cuBLAS and NVRTC follow the
 /// toolkit.

@@ -31,6 +31,14 @@ bool isListed(std::string_view name, std::string_view key) {
                                [&](std::string_view pattern) { return matchesPattern(name, pattern); });
 }
 
+std::vector<std::string_view> valuesFor(std::string_view name, std::string_view key) {
+    std::vector<std::string_view> values;
+    for (const auto entry : nameList(key))
+        if (const auto equals = entry.find('='); matchesPattern(name, entry.substr(0, equals)))
+            values.push_back(entry.substr(equals + 1));
+    return values;
+}
+
 bool muslExports(std::string_view symbol) {
     static const Table table = readTable(embedded::muslExports(), " ");
     return std::ranges::binary_search(table.at("musl"), symbol);

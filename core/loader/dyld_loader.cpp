@@ -100,7 +100,8 @@ std::vector<Loader::Candidate> DyldLoader::placesFor(const Need& need, const Ins
     std::vector<Candidate> places;
     const auto leaf = fileNameOf(need.name);
     // JavaCPP links what it has loaded beside each later library, so there the file name is enough.
-    const bool byLeaf = process().framework == Framework::JavaCpp || process().host->supplies(leaf) ||
+    const bool byLeaf = process().unpacking.value_or(Unpacking{}).linksPreloads ||
+                        process().host->supplies(leaf) ||
                         (!process().downloads.empty() && isListed(leaf, process().downloads));
     addPreloaded(byLeaf ? leaf : need.name, importer, places);
     const bool framework = contains(need.name, ".framework/");
@@ -181,8 +182,8 @@ void DyldLoader::bindSymbols(Instance& module) {
             needed = true;
             if (use.target != nullptr && !mayDefine(*use.target, symbol.name)) {
                 missing.insert(symbol.name);
-                link.failsAtLoad =
-                    link.failsAtLoad || !symbol.lazy || process().host->info.kind == HostKind::Python;
+                link.failsAtLoad = link.failsAtLoad || !symbol.lazy ||
+                                   process().rules().binding == HostRules::Binding::AtLoad;
             }
         }
         if (use.need.kind == EdgeKind::Weak && use.target == nullptr && !needed)

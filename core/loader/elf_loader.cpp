@@ -191,14 +191,13 @@ const Loader::Use* ElfLoader::likelyProvider(const Instance& module, const ElfSy
 void ElfLoader::setAside(const Instance& module, const std::vector<ElfSymbol>& unresolved) {
     const auto uses = elfOf(module.file)->symbolUses();
     const HostProgram& host = *process().host;
-    const bool python = host.info.kind == HostKind::Python;
+    const bool bindsAtLoad = host.rules().binding == HostRules::Binding::AtLoad;
     std::vector<ElfSymbol> atLoad;
     std::vector<ElfSymbol> lazy;
     for (const ElfSymbol& symbol : unresolved) {
         const ElfUse use = symbol.index < uses.size() ? uses[symbol.index] : ElfUse::Unused;
-        if (use != ElfUse::Unused &&
-            !(host.assumedRuntime && isListed(symbol.name, python ? "python-symbols" : "java-symbols")))
-            (use == ElfUse::AtLoad || python ? atLoad : lazy).push_back(symbol);
+        if (use != ElfUse::Unused && !host.suppliesSymbol(symbol.name))
+            (use == ElfUse::AtLoad || bindsAtLoad ? atLoad : lazy).push_back(symbol);
     }
     for (const Use& use : module.uses)
         findRivals(use, module);
@@ -208,8 +207,7 @@ void ElfLoader::setAside(const Instance& module, const std::vector<ElfSymbol>& u
 }
 
 void ElfLoader::retryLazySymbols(const Scope& loaded) {
-    // Only a JVM is known to bind lazily.
-    if (process().host->info.kind != HostKind::Java)
+    if (process().rules().binding != HostRules::Binding::AtFirstCall)
         return;
     // A new library's scope is added to those of its dependencies that are loaded already.
     const bool global = step() != nullptr && step()->global;

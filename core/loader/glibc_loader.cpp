@@ -144,7 +144,7 @@ void GlibcLoader::addFolder(const std::string& folder, std::string_view name, Se
         if (!contains(plain.path, "/.."))
             plain.path = lexicallyNormal(plain.path);
         // What JavaCPP unpacks is among the preloads; the rest of a jar never reaches the disk.
-        if (process().framework == Framework::JavaCpp && files().isMounted(plain.path))
+        if (process().unpacking && process().unpacking->linksPreloads && files().isMounted(plain.path))
             plain.presence = Candidate::Presence::AssumedAbsent;
         for (const auto& subfolder : hwcapFoldersOf(std::string(folderOf(plain.path))))
             places.push_back({joinPath(subfolder, name), rule});

@@ -51,6 +51,8 @@ struct Node {
     EdgeId reachedBy = none;
     /// A process in which it has symbols that no particular library is known to owe it.
     const Process* process = nullptr;
+    /// The load that gives it its stake; null for one that the host makes.
+    const LoadStep* step = nullptr;
     std::vector<std::string> missingSymbols = {};
     bool failsAtLoad = false;
     /// Once it has bound in full: the nodes that served it. It binds wherever they all are in scope.
@@ -61,6 +63,8 @@ struct Node {
 struct Link : Edge {
     const Process* process = nullptr;
     Stake stake = Stake::None;
+    /// The load that gives it its stake; null for one that the host makes.
+    const LoadStep* step = nullptr;
     std::optional<Refusal> refusal = {};
     std::vector<Rival> rivals = {};
     /// Why the file won: "java.exe loads it first".

@@ -1,29 +1,13 @@
 #include "loader/loader.h"
 
-#include "loader/dyld_loader.h"
-#include "loader/glibc_loader.h"
-#include "loader/musl_loader.h"
-#include "loader/windows_loader.h"
 #include "model/limits.h"
 #include "model/paths.h"
 #include "model/text.h"
-
-#include <fmt/format.h>
 
 #include <utility>
 
 namespace loadlens {
 namespace {
-
-std::unique_ptr<Loader> loaderFor(const Process& process, const Machine& target, Files& files, Graph& graph) {
-    if (target.isWindows())
-        return std::make_unique<WindowsLoader>(process, target, files, graph);
-    if (target.isMacOs())
-        return std::make_unique<DyldLoader>(process, target, files, graph);
-    if (target.platform.musl)
-        return std::make_unique<MuslLoader>(process, target, files, graph);
-    return std::make_unique<GlibcLoader>(process, target, files, graph);
-}
 
 bool haveSameElfPaths(const Binary* a, const Binary* b) {
     return a != nullptr && b != nullptr && a->elf && b->elf && a->elf->rpath() == b->elf->rpath() &&
@@ -49,8 +33,8 @@ void Loader::run(const Progress& progress) {
     for (std::size_t next = 0; next != instances_.size(); loadDelayed())
         openRunTimeNeeds(instances_[next++]);
     finish();
-    for (const auto& [root, stake] : roots_)
-        markStakes(root, stake);
+    for (const Root& root : roots_)
+        markStakes(root);
 }
 
 bool Loader::isLarge() const {
@@ -92,7 +76,7 @@ void Loader::start() {
         return use.target == nullptr && use.need.kind != EdgeKind::Weak;
     };
     const bool cannotStart =
-        host.info.kind == HostKind::Program && std::ranges::any_of(instances_, [&](const Instance& module) {
+        host.rules().isUsersProgram && std::ranges::any_of(instances_, [&](const Instance& module) {
             return std::ranges::any_of(module.uses, failed);
         });
     if (process_.judgesHost || cannotStart || !process_.libraryNames.empty() || !process_.opens.empty())
@@ -103,7 +87,7 @@ void Loader::start() {
         unbound_.clear();
     walkAndBind(program);
     for (const auto& path : host.startupLibraries) {
-        const LoadStep startup{path, Stake::None, 0, fileNameOf(path) == "libjvm.so"};
+        const LoadStep startup{.path = path, .stake = Stake::None, .global = path == host.globalLibrary};
         load(startup);
     }
     starting_ = false;
@@ -154,8 +138,9 @@ void Loader::loadByName(const std::string& name) {
 void Loader::loadRoot(Link link, const std::vector<Candidate>& candidates, Stake stake) {
     link.process = &process_;
     Instance* root = choose(candidates, link, nullptr);
+    const LoadStep* planned = link.from == none ? step_ : nullptr;
     if (stake != Stake::None)
-        roots_.push_back({{{}, graph_.add(std::move(link)), root}, stake});
+        roots_.push_back({{{}, graph_.add(std::move(link)), root}, stake, planned});
     if (root == nullptr)
         return;
     walk();
@@ -211,58 +196,29 @@ Loader::Instance& Loader::instantiate(Instance fresh) {
     return module;
 }
 
-void Loader::markStakes(const Use& root, Stake stake) {
-    std::vector<std::pair<const Use*, Stake>> open = {{&root, stake}};
+void Loader::markStakes(const Root& root) {
+    std::vector<std::pair<const Use*, Stake>> open = {{&root.use, root.stake}};
     while (!open.empty()) {
         const auto [use, inherited] = open.back();
         open.pop_back();
         const Stake own =
             std::min(inherited, use->need.kind == EdgeKind::Delayed ? Stake::Delayed : use->need.stake);
         Link& link = graph_.links[use->link];
-        if (own > link.stake)
+        if (own > link.stake) {
             link.process = &process_;
-        link.stake = std::max(link.stake, own);
-        graph_.nodes[link.to].stake = std::max(graph_.nodes[link.to].stake, own);
+            link.step = root.step;
+            link.stake = own;
+        }
+        if (Node& node = graph_.nodes[link.to]; own > node.stake) {
+            node.step = root.step;
+            node.stake = own;
+        }
         if (use->target == nullptr || use->target->stake >= own)
             continue;
         use->target->stake = own;
         for (const Use& next : use->target->uses)
             open.emplace_back(&next, own);
     }
-}
-
-bool hasModelledLoader(Os os) {
-    return os == Os::Windows || os == Os::Linux || os == Os::MacOs;
-}
-
-Graph simulate(const Plan& plan, const Machine& target, Files& files, const Progress& progress) {
-    Graph graph;
-    std::set<const Binary*> loadedByPrograms;
-    std::size_t largeProcesses = 0;
-    std::size_t placesKept = 0;
-    for (std::size_t i = 0; i < plan.processes.size(); ++i) {
-        if (i == plan.programs.size())
-            for (const Node& node : graph.nodes)
-                if (node.stake == Stake::Essential)
-                    loadedByPrograms.insert(node.file);
-        if (plan.processes[i].unlessProgramLoads &&
-            loadedByPrograms.contains(files.open(plan.processes[i].steps.back().path).binary))
-            continue;
-        progress.report("Resolving", i, plan.processes.size());
-        const std::size_t linksBefore = graph.links.size();
-        const auto loader = loaderFor(plan.processes[i], target, files, graph);
-        loader->run(progress);
-        for (EdgeId id = linksBefore; id < graph.links.size(); ++id)
-            for (const Attempt& attempt : graph.links[id].tried)
-                countPlace(placesKept, attempt.path);
-        if (loader->isLarge() && ++largeProcesses > limits::largeProcesses)
-            throw Error(fmt::format("more than the limit of {} inputs each load over {} libraries or search "
-                                    "over {} places; check fewer at a time",
-                                    limits::largeProcesses, limits::librariesOfLargeProcess,
-                                    limits::placesOfLargeProcess));
-    }
-    graph.finish();
-    return graph;
 }
 
 } // namespace loadlens

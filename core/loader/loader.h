@@ -117,6 +117,13 @@ private:
         Instance* importer = nullptr;
     };
 
+    /// A load that does not follow from another.
+    struct Root {
+        Use use;
+        Stake stake = Stake::Essential;
+        const LoadStep* step = nullptr;
+    };
+
     void start();
     void load(const LoadStep& step);
     void loadByName(const std::string& name);
@@ -132,7 +139,7 @@ private:
     Instance& instantiate(Instance fresh);
     void walk();
     void walkAndBind(Instance& root);
-    void markStakes(const Use& root, Stake stake);
+    void markStakes(const Root& root);
     std::string whyLoaded(const Instance& module) const;
 
     const Process& process_;
@@ -150,7 +157,7 @@ private:
     /// What the names of run-time needs point into.
     std::deque<std::string> runTimeNames_;
     std::vector<Instance*> unbound_;
-    std::vector<std::pair<Use, Stake>> roots_;
+    std::vector<Root> roots_;
 };
 
 /// Adds a place to a count of those tried, and throws Error past the limit.
@@ -158,7 +165,7 @@ void countPlace(std::size_t& count, std::string_view path);
 
 bool hasModelledLoader(Os os);
 
-/// Runs every process of the plan on the target's loader.
-Graph simulate(const Plan& plan, const Machine& target, Files& files, const Progress& progress);
+/// Runs every process of the plan on the target's loader. Raises the stakes that depend on the outcome.
+Graph simulate(Plan& plan, const Machine& target, Files& files, const Progress& progress);
 
 } // namespace loadlens

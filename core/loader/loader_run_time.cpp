@@ -9,7 +9,7 @@ namespace loadlens {
 void Loader::openByName(const std::string& name) {
     Instance& host = instances_.front();
     const Use use = resolve({name, EdgeKind::RunTime}, host);
-    roots_.emplace_back(use, Stake::Essential);
+    roots_.push_back({use});
     if (use.target != nullptr)
         walkAndBind(*use.target);
 }

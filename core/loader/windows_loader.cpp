@@ -60,7 +60,7 @@ void WindowsLoader::resolved(const Use& use, const Instance& importer) {
 }
 
 std::string WindowsLoader::programFolder() const {
-    if (process().host->info.kind == HostKind::Generic && !process().steps.empty())
+    if (process().rules().isUnknownProgram && !process().steps.empty())
         return std::string(folderOf(process().steps.back().path));
     return std::string(folderOf(program().path));
 }
@@ -138,9 +138,9 @@ void WindowsLoader::addStandardPlaces(const std::string& name, bool altered,
         !first.empty())
         places.push_back(
             {joinPath(first, name), altered ? SearchRule::LibraryFolder : SearchRule::ProgramFolder});
-    else if (!altered && process().host->info.kind == HostKind::Java)
-        places.push_back(
-            {R"(%JAVA_HOME%\bin\)" + name, SearchRule::ProgramFolder, Candidate::Presence::AssumedAbsent});
+    else if (!altered && !process().rules().typicalFolder.empty())
+        places.push_back({std::string(process().rules().typicalFolder) + name, SearchRule::ProgramFolder,
+                          Candidate::Presence::AssumedAbsent});
     if (!system.safeSearchMode)
         places.push_back(inFolder(".", name, SearchRule::CurrentFolder));
     places.push_back(inSystemFolder(name, SearchRule::SystemFolder));

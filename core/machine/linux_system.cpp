@@ -126,16 +126,16 @@ LinuxSystem captureLinux(const Machine& target, Files& files) {
 
     if (const Binary* cache = files.open(onTarget("/etc/ld.so.cache")).binary)
         system.cache = LdCache(cache->bytes(), target.platform.cpu);
-    if (target.platform.cpu == thisPlatform().cpu && thisPlatform().os == Os::Linux) {
-        CpuFeatures cpu = cpuFeatures();
-        system.platformToken = cpu.platform;
-        if (system.version.empty() || system.isAtLeast("2.33"))
-            system.levels = std::move(cpu.levels);
-        if (!system.version.empty() && !system.isAtLeast("2.37")) {
-            system.legacyNames = {"tls", cpu.platform};
-            system.legacyNames.insert(system.legacyNames.end(), cpu.legacyNames.begin(),
-                                      cpu.legacyNames.end());
-        }
+    // Another machine's CPU is unknown, so it gets only the folders that every CPU of its kind has.
+    CpuFeatures cpu{.levels = {}, .platform = system.platformToken, .legacyNames = {system.platformToken}};
+    if (target.isLive() && target.platform.cpu == thisPlatform().cpu)
+        cpu = cpuFeatures();
+    system.platformToken = cpu.platform;
+    if (system.version.empty() || system.isAtLeast("2.33"))
+        system.levels = std::move(cpu.levels);
+    if (!system.version.empty() && !system.isAtLeast("2.37")) {
+        system.legacyNames = {"tls", cpu.platform};
+        system.legacyNames.insert(system.legacyNames.end(), cpu.legacyNames.begin(), cpu.legacyNames.end());
     }
     return system;
 }

@@ -36,7 +36,36 @@ bool thisMachineRuns(const Platform& platform, const Request& request) {
     return kindOf(std::string(interpreterOf(platform.cpu))) == FileKind::File;
 }
 
+void captureEnvironment(const Request& request, Machine& target) {
+    // Our environment says nothing about another machine, unless it points into that machine or at its OS.
+    const bool otherOs = target.platform.os != thisPlatform().os;
+    for (const auto name : nameList("home-variables"))
+        if (const std::string value = environmentValue(std::string(name)); !value.empty() && !request.clean)
+            if (std::string home = absolutePath(trim(value, "\""));
+                target.isLive() || otherOs || isWithin(home, target.root))
+                target.environment.emplace(name, std::move(home));
+    if (target.isWindows())
+        target.programFolders = target.searchPath;
+    if (!target.isLive())
+        return;
+    for (const auto name : nameList("machine-variables"))
+        target.environment.emplace(name, environmentValue(std::string(name)));
+    if (!target.isWindows())
+        target.programFolders = environmentFolders("PATH");
+    target.homeFolder = homeFolder();
+    target.tempFolder = tempFolder();
+}
+
 } // namespace
+
+std::string_view Machine::variable(std::string_view name) const {
+    const auto found = environment.find(name);
+    return found != environment.end() ? std::string_view(found->second) : "";
+}
+
+bool Machine::canName(const std::string& path) const {
+    return !isLive() || fitsCodePage(path);
+}
 
 std::optional<std::string> Machine::locate(std::string_view path) const {
     if (isClean())
@@ -66,8 +95,8 @@ std::string Machine::userFolder(const std::string& folder) const {
 
 std::vector<std::string> Machine::usualFolders(std::string_view what, Files& files) const {
     std::vector<std::string> homes;
-    if (kind == MachineKind::This && !homeFolder().empty())
-        homes = {homeFolder()};
+    if (!homeFolder.empty())
+        homes = {homeFolder};
     else if (kind == MachineKind::Root)
         homes = files.expand(joinPath(root, isWindows() ? "Users/*" : "home/*"));
     std::vector<std::string> patterns;
@@ -187,6 +216,7 @@ Machine captureMachine(const Request& request, const Platform& platform, Files& 
         target.searchPath = environmentFolders(target.isWindows() ? "PATH" : "LD_LIBRARY_PATH");
     }
 
+    captureEnvironment(request, target);
     if (target.isWindows()) {
         files.ignoreCase();
         files.confineLinksTo({});

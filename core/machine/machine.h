@@ -21,10 +21,24 @@ struct Machine {
     LinuxSystem glibc;
     /// From a saved or pasted text.
     std::optional<GpuMachine> givenGpu;
+    /// The variables that bear on loading, as far as they are known.
+    std::map<std::string, std::string, std::less<>> environment;
+    /// PATH, on every OS.
+    std::vector<std::string> programFolders;
+    /// Empty when unknown.
+    std::string homeFolder;
+    std::string tempFolder;
 
     bool isWindows() const { return platform.os == Os::Windows; }
     bool isMacOs() const { return platform.os == Os::MacOs; }
     bool isClean() const { return kind == MachineKind::Clean; }
+    /// We run on it, so its driver and its code page can be asked.
+    bool isLive() const { return kind == MachineKind::This; }
+
+    /// Empty when it is unset or unknown.
+    std::string_view variable(std::string_view name) const;
+    /// Whether a program that uses the ANSI file functions can name the path, as far as is known.
+    bool canName(const std::string& path) const;
 
     /// Where one of the target's own absolute paths lies on this machine; none on a clean one.
     std::optional<std::string> locate(std::string_view path) const;

@@ -23,6 +23,14 @@ std::string_view extensionOf(std::string_view path) {
     return dot == std::string_view::npos ? std::string_view() : name.substr(dot + 1);
 }
 
+std::string bareNameOfLibrary(std::string_view path) {
+    std::string name = lowerAscii(fileNameOf(path));
+    for (const std::string_view suffix : {".so", ".dll", ".dylib", ".jnilib", ".pyd"})
+        if (const auto at = (name + '.').find(std::string(suffix) + '.'); at != std::string::npos)
+            name.resize(at);
+    return name.starts_with("lib") && name.size() > 3 ? name.substr(3) : name;
+}
+
 std::string_view folderOf(std::string_view path) {
     const auto slash = path.rfind('/');
     if (slash == std::string_view::npos || slash + 1 == path.size())

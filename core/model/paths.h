@@ -15,6 +15,8 @@ std::string_view fileNameOf(std::string_view path);
 /// Without its dot; empty when the file's name has none.
 std::string_view extensionOf(std::string_view path);
 
+/// "z" for libz.so.1, z.dll and libz.dylib, in lower case.
+std::string bareNameOfLibrary(std::string_view path);
 /// Empty once there is no parent.
 std::string_view folderOf(std::string_view path);
 

@@ -50,6 +50,29 @@ std::optional<Mapping> PackedEntry::unpack(bool inMemory) const {
     return result;
 }
 
+EntryReader::EntryReader() : inflater_(libdeflate_alloc_decompressor(), libdeflate_free_decompressor) {}
+
+Bytes EntryReader::read(const Archive& archive, const Archive::Entry& entry, std::size_t limit) {
+    if (entry.size > limit || !inflater_ || !archive.obstacleTo(entry).empty())
+        return {};
+    const PackedEntry packed = archive.packed(entry);
+    if (!packed.deflated)
+        return Bytes(packed.stored.span());
+    buffer_.resize(std::max<std::size_t>(buffer_.size(), entry.size));
+    const auto result = libdeflate_deflate_decompress(
+        inflater_.get(), packed.stored.data.get(), packed.stored.size, buffer_.data(), entry.size, nullptr);
+    return result == LIBDEFLATE_SUCCESS ? Bytes(buffer_).slice(0, entry.size) : Bytes();
+}
+
+std::string_view installedNameOf(std::string_view entry) {
+    const auto slash = std::min(entry.find('/'), entry.size());
+    if (entry.substr(0, slash).ends_with(".data"))
+        for (const std::string_view scheme : {"/platlib/", "/purelib/"})
+            if (entry.substr(slash).starts_with(scheme))
+                return entry.substr(slash + scheme.size());
+    return entry;
+}
+
 bool UnpackBudget::reserve(std::uint64_t size) {
     inAll_ += size;
     if (inAll_ > limits::unpackedGiB << 30U)

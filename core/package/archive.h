@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+struct libdeflate_decompressor;
+
 namespace loadlens {
 
 /// Who reads an archive: Java, pip, or a person who unpacks it first.
@@ -97,6 +99,22 @@ private:
     ArchiveKind kind_;
     std::vector<Entry> entries_;
 };
+
+/// Reads many small entries in turn, faster than Archive::read() does. For one thread.
+class EntryReader {
+public:
+    EntryReader();
+
+    /// Valid until the next call. Empty when the entry is corrupt, or larger than `limit`.
+    Bytes read(const Archive& archive, const Archive::Entry& entry, std::size_t limit);
+
+private:
+    std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater_;
+    std::vector<std::uint8_t> buffer_;
+};
+
+/// Where pip puts a wheel's entry below site-packages: "a/b.so" for "a-1.data/platlib/a/b.so".
+std::string_view installedNameOf(std::string_view entry);
 
 /// Whether a zip ends the file, whatever comes before it: a script, a launcher, a jmod's header.
 bool endsWithZip(Bytes file);

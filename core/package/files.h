@@ -83,8 +83,9 @@ private:
     std::map<std::string, Mounted> mounted_;
     /// By their tops.
     std::map<std::string, ArchiveKind, std::less<>> archives_;
-    /// For each mounted path within a wheel, and each folder above it, the top of the first wheel that has
-    /// it.
+    /// For the installed name of each mounted file of a wheel, and of each folder above it, the place in the
+    /// first
+    /// wheel below which it lies.
     std::unordered_map<std::string, std::string_view> wheelHolding_;
     std::unordered_map<const Binary*, CudaMarks> cudaMarks_;
     std::unordered_map<const Binary*, Fatbin> fatbins_;

@@ -3,18 +3,11 @@
 #include "model/limits.h"
 #include "model/paths.h"
 #include "model/text.h"
-#include "system/disk_watch.h"
+#include "system/parallel.h"
 
 #include <atomic>
-#include <future>
-#include <thread>
 
 namespace loadlens {
-namespace {
-
-constexpr unsigned mostThreads = 8;
-
-} // namespace
 
 void Files::overlayWheelsOn(std::vector<std::string> sitePackages) {
     sitePackages_ = std::move(sitePackages);
@@ -26,10 +19,11 @@ void Files::mount(const Archive& archive, const Archive::Entry& entry) {
         mounted_.try_emplace(archive.pathOf(entry), Mounted{&archive, &entry}).first->first;
     if (archive.kind() != ArchiveKind::Wheel)
         return;
-    auto inside = std::string_view(path).substr(top.size() + 1);
+    std::string_view inside = installedNameOf(std::string_view(path).substr(top.size() + 1));
+    const std::string_view holder = std::string_view(path).substr(0, path.size() - inside.size() - 1);
     // A name may have thousands of parts.
     for (int depth = 0; depth < limits::folderNesting && !inside.empty() &&
-                        wheelHolding_.try_emplace(std::string(inside), top).second;
+                        wheelHolding_.try_emplace(std::string(inside), holder).second;
          ++depth)
         inside = folderOf(inside);
 }
@@ -52,13 +46,14 @@ std::string Files::locateInArchives(const std::string& path) {
     std::string own = joinPath(top, inside);
     if (holdsPath(own))
         return own;
-    if (const auto other = wheelHolding_.find(inside); wheel && other != wheelHolding_.end())
-        return joinPath(other->second, inside);
+    const std::string installedName(installedNameOf(inside));
+    if (const auto other = wheelHolding_.find(installedName); wheel && other != wheelHolding_.end())
+        return joinPath(other->second, installedName);
     if (ignoreCase_)
         if (std::string matched = matchCase(own); holdsPath(matched))
             return matched;
     for (const auto& folder : sitePackages_)
-        if (std::string installed = locate(joinPath(folder, inside));
+        if (std::string installed = locate(joinPath(folder, installedName));
             wheel && kindOf(installed) != FileKind::Absent)
             return installed;
     return own;
@@ -123,34 +118,13 @@ void Files::unpack(const std::vector<std::string>& paths, const Progress& progre
         for (auto& task : tasks)
             task.inMemory = true;
 
-    std::atomic<std::size_t> next = 0;
     std::atomic<std::uint64_t> done = 0;
-    const auto unpackSome = [&](bool reports) {
-        for (std::size_t i = next++; i < tasks.size() && !progress.stop.stop_requested(); i = next++) {
-            if (reports)
-                progress.report("Unpacking", done, total);
-            tasks[i].contents = tasks[i].packed.unpack(tasks[i].inMemory);
-            done += tasks[i].packed.size;
-        }
-    };
-    const auto work = [&, loss = ReadWatch::current()](bool reports) {
-        const ReadWatch watch(loss);
-        try {
-            unpackSome(reports);
-        } catch (...) {
-            // The other threads need not fill the disk further.
-            next = tasks.size();
-            throw;
-        }
-    };
-    std::vector<std::future<void>> helpers;
-    for (std::size_t i = 1;
-         i < tasks.size() && i < std::min(std::thread::hardware_concurrency(), mostThreads); ++i)
-        helpers.push_back(std::async(std::launch::async, work, false));
-    work(true);
-    for (auto& helper : helpers)
-        helper.get();
-    progress.throwIfStopped();
+    inParallel(tasks.size(), progress, [&](std::size_t i, bool onCallersThread) {
+        if (onCallersThread)
+            progress.report("Unpacking", done, total);
+        tasks[i].contents = tasks[i].packed.unpack(tasks[i].inMemory);
+        done += tasks[i].packed.size;
+    });
     for (auto& task : tasks)
         adopt(*task.path, std::move(task.contents));
 }

@@ -48,6 +48,7 @@ private:
     using Why = UnjudgedFile::Why;
 
     void readNamed(const std::string& path) {
+        current_ = path;
         if (files_.isFolder(path)) {
             readFolder(path, 0);
             return;
@@ -62,7 +63,9 @@ private:
         if (!files_.isFile(path))
             throw Error(fmt::format("{} {}, not a file", shown, file.damage));
         const bool hasArchiveName = archiveKindOfName(name).has_value();
-        if (!hasArchiveName && (file.identity.isBinary() || osOfLibraryName(name)))
+        if (name.ends_with(".class"))
+            inputs_.classFiles[path].push_back(path);
+        else if (!hasArchiveName && (file.identity.isBinary() || osOfLibraryName(name)))
             addBinary(found, true);
         else if (hasArchiveName || file.identity.isArchive() || endsWithZip(file.bytes()))
             addArchive(found, true);
@@ -84,8 +87,12 @@ private:
             progress_.throwIfStopped();
             requireWithin(++filesSeen_, limits::filesInFolders, "files in folders");
             const std::string path = joinPath(folder, entry.name);
+            if (entry.name == "RECORD" && folder.ends_with(".dist-info") && depth > 0)
+                inputs_.sites.emplace(folderOf(folder));
             if (entry.folder)
                 readFolder(path, depth + 1);
+            else if (entry.name.ends_with(".class"))
+                inputs_.classFiles[current_].push_back(path);
             else if (!isSurelyData(entry.name) && !matchesPattern(fileNameOf(folder), "man#"))
                 readFileInFolder(path);
         }
@@ -236,6 +243,8 @@ private:
     ArchiveWalk archives_;
     /// The user's paths, made absolute.
     std::vector<std::string> named_;
+    /// The one of them that is being read.
+    std::string current_;
     std::unordered_set<const Binary*> seen_;
     std::size_t filesSeen_ = 0;
 };

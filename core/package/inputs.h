@@ -46,6 +46,10 @@ struct Inputs {
     std::vector<UnjudgedFile> unjudged;
     /// The libraries in jars whose entries are named with backslashes.
     std::vector<std::string> misnamed;
+    /// The loose class files, by the input that holds them.
+    std::map<std::string, std::vector<std::string>> classFiles;
+    /// The folders into which Python packages are installed.
+    std::set<std::string> sites;
 };
 
 /// Reads only headers, and mounts the archives' libraries in `files`. A path may lead into an archive.

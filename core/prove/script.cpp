@@ -29,12 +29,10 @@ public:
 
     Script write() {
         const Process& process = *script_.process;
-        if (process.framework == Framework::JavaCpp && !analysis_.target.isWindows())
+        if (process.unpacking && process.unpacking->linksPreloads && !analysis_.target.isWindows())
             linkPreloads();
         for (const LoadStep& step : process.steps) {
-            // ONNX Runtime opens its providers itself, and they crash when anything else does.
-            const bool provider = process.framework == Framework::OnnxRuntime && step.flags != 0;
-            if (step.stake == Stake::Essential && !provider)
+            if (step.stake > Stake::Optional && !step.onlyForItsLibrary)
                 addLoad(step);
             else
                 script_.skipped.push_back(step.path);

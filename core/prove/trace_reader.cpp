@@ -1,6 +1,7 @@
 #include "prove/trace_reader.h"
 
 #include "binary/api_set_schema.h"
+#include "binary/jni_names.h"
 #include "explain/clues.h"
 #include "knowledge/tables.h"
 #include "model/paths.h"
@@ -151,7 +152,7 @@ bool TraceReader::isWantedByJava(const FailedCall& call, const std::string& path
     const auto host = readHostProgram(process.program, files_);
     const bool inJava = host && host->info.kind == HostKind::Java;
     const Binary* file = binaryOf(path);
-    if ((file == nullptr || !file->exportsPrefix("Java_")) &&
+    if ((file == nullptr || !isJniLibrary(*file)) &&
         !(inJava && (call.requester.empty() || call.requester.ends_with("/libjvm.so"))))
         return false;
     return std::all_of(process.files.begin() + static_cast<std::ptrdiff_t>(call.filesSeen),

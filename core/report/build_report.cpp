@@ -58,8 +58,8 @@ std::vector<const HostProgram*> hostsOf(const Plan& plan) {
     for (const Process& process : plan.processes)
         if (!process.judgesHost)
             appendUnique(hosts, process.host);
-    std::ranges::stable_partition(
-        hosts, [](const HostProgram* host) { return host->info.kind != HostKind::Generic; });
+    std::ranges::stable_partition(hosts,
+                                  [](const HostProgram* host) { return !host->rules().isUnknownProgram; });
     return hosts;
 }
 
@@ -74,7 +74,7 @@ std::string headlineOf(const Analysis& analysis) {
     // Beside programs, which load themselves, an unknown host is not worth naming.
     const bool hasPrograms = !analysis.plan.programs.empty();
     for (const HostProgram* host : hostsOf(analysis.plan))
-        if (host->info.kind != HostKind::Generic || !hasPrograms)
+        if (!host->rules().isUnknownProgram || !hasPrograms)
             hosts.push_back(host->info.description);
     return fmt::format("{}{}{} on {}", listOf(names, 2), hosts.empty() ? "" : " in ", listOf(hosts, 2),
                        analysis.target.describe());
@@ -83,13 +83,13 @@ std::string headlineOf(const Analysis& analysis) {
 std::vector<std::string> assumptionsOf(const Analysis& analysis) {
     std::vector<std::string> assumed;
     for (const HostProgram* host : hostsOf(analysis.plan)) {
-        const auto product = host->info.kind == HostKind::Java ? "JVM" : "Python";
+        const auto product = host->rules().product;
         if (host->file != nullptr && host->assumedRuntime)
             assumed.push_back(
                 fmt::format("A typical {}'s libraries, since none lie beside {}", product, host->info.path));
-        if (host->info.kind == HostKind::Generic && analysis.target.isWindows())
+        if (host->rules().isUnknownProgram && analysis.target.isWindows())
             assumed.emplace_back("The program that loads it lies in the same folder");
-        else if (host->info.kind != HostKind::Generic && host->file == nullptr)
+        else if (!product.empty() && host->file == nullptr)
             assumed.push_back(fmt::format("A typical {}, since none that fits was found", product));
         else if (host->file != nullptr &&
                  (analysis.request.host.empty() || analysis.request.host == toString(host->info.kind)))
@@ -97,7 +97,9 @@ std::vector<std::string> assumptionsOf(const Analysis& analysis) {
     }
     if (const auto& preloads = analysis.target.glibc.settings.preloads; !preloads.empty())
         assumed.push_back("The program starts with what is preloaded here: " + listOf(preloads));
-    assumed.insert(assumed.end(), analysis.plan.assumed.begin(), analysis.plan.assumed.end());
+    for (const Process& process : analysis.plan.processes)
+        for (const std::string& guess : process.guesses)
+            appendUnique(assumed, guess);
     const auto mayBeInCurrentFolder = [&](const Link& link) {
         return link.skippedCurrentFolder && link.stake != Stake::Delayed && !link.rule &&
                !analysis.target.isClean();
@@ -117,8 +119,7 @@ std::vector<std::string> gapsOf(const Analysis& analysis) {
         gaps.emplace_back("Symbols taken from libraries that are known only by name, such as the system's");
     if (analysis.target.isMacOs() && !analysis.plan.processes.empty())
         gaps.emplace_back("Signed code past its load commands, quarantine, and symbols that name no library");
-    if (!analysis.plan.processes.empty() && !readsAllClasses(analysis))
-        gaps.emplace_back("The native methods of most classes that no export names; --strict reads them all");
+
     if (!analysis.plan.processes.empty())
         gaps.emplace_back("What the code does once it runs, including most libraries that it opens itself");
     return gaps;
@@ -130,6 +131,7 @@ void makePrintable(Finding& finding) {
     for (std::string* text : {&finding.subject, &finding.message, &finding.cause})
         *text = printable(*text);
     makePrintable(finding.evidence);
+    makePrintable(finding.guesses);
     for (Fix& fix : finding.fixes)
         fix = {printable(fix.text), printable(fix.command)};
     for (OtherCopy& copy : finding.copies)
@@ -147,6 +149,10 @@ Report buildReport(const Analysis& analysis, Findings findings, const GpuCase& g
     for (const auto& input : analysis.request.inputs)
         report.inputs.push_back(shown(absolutePath(input)));
     report.verdict = verdictOf(findings, analysis.request.strict);
+    report.noNativeCode = analysis.plan.processes.empty() && analysis.inputs.unjudged.empty() &&
+                          std::ranges::all_of(findings, [](const Finding& finding) {
+                              return finding.severity == Severity::Note;
+                          });
     report.headline = printable(headlineOf(analysis));
     report.platform = analysis.target.platform;
     report.machine = analysis.target.kind;

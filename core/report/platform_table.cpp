@@ -78,11 +78,32 @@ void addOwnPlatformRow(const Analysis& analysis, Report& report) {
         if (isRowOf(row, report.platform)) {
             row.verdict = report.verdict;
             row.oldest = printable(oldestSystemOf(analysis));
-            if (report.verdict == Verdict::Fails)
+            if (report.verdict != Verdict::Loads)
                 row.problem = problems(report).front().message;
             if (analysis.target.isClean())
                 row.prerequisites = prerequisitesOf(analysis);
         }
+}
+
+void addVerdictOfThisMachine(const Report& here, Report& report) {
+    std::erase_if(report.findings, [](const Finding& finding) {
+        return finding.code == FindingCode::NoNativeForPlatform && finding.severity == Severity::Warning &&
+               finding.chain.empty();
+    });
+    const std::string own =
+        fmt::format("On {}, its own platform, the verdict is: {}. The rest of this report is about that.",
+                    describe(report.platform), toString(verdictOf(report.findings, false)));
+    std::vector<Finding> errors;
+    for (const Finding& finding : here.findings)
+        if (finding.severity == Severity::Error) {
+            Finding& error = errors.emplace_back(finding);
+            error.message += error.code == FindingCode::NoNativeForPlatform ? ", this machine" : "";
+            error.evidence.push_back(own);
+            error.chain.clear();
+            error.edges.clear();
+        }
+    report.findings.insert(report.findings.begin(), errors.begin(), errors.end());
+    report.verdict = Verdict::Fails;
 }
 
 void addOtherPlatformRows(const Request& request, const std::function<Report(const Request&)>& judge,

@@ -13,4 +13,7 @@ void addOwnPlatformRow(const Analysis& analysis, Report& report);
 void addOtherPlatformRows(const Request& request, const std::function<Report(const Request&)>& judge,
                           Report& report);
 
+/// Makes a report on the inputs' own platform fail as they do here. That platform's row keeps its verdict.
+void addVerdictOfThisMachine(const Report& here, Report& report);
+
 } // namespace loadlens

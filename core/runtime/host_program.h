@@ -4,43 +4,92 @@
 
 namespace loadlens {
 
+class Runtime;
+
+/// What differs between hosts. Loaders and checks read this, and never ask which host it is.
+struct HostRules {
+    /// When a missing function is noticed.
+    enum class Binding : std::uint8_t { Unknown, AtLoad, AtFirstCall };
+
+    HostKind kind = HostKind::Generic;
+    /// "JVM". Empty for a host that is not installed on machines as a product.
+    std::string_view product = {};
+    /// What a host is called that is only assumed.
+    std::string_view typicalName = "the program";
+    /// It stands for any program, so nothing is known of what it has loaded or exports.
+    bool isUnknownProgram = false;
+    /// It was named as the host without being a runtime, so its own failure to start counts.
+    bool isUsersProgram = false;
+
+    Binding binding = Binding::Unknown;
+    std::uint32_t loadFlags = 0;
+    /// It resolves symbolic links before it loads, which moves $ORIGIN.
+    bool resolvesLinks = false;
+    bool preloadsAreGlobal = true;
+    /// On Windows it names files in the ANSI code page.
+    bool usesCodePage = false;
+    /// Most installations have the Visual C++ runtime beside the program.
+    bool bringsVcRuntime = false;
+    /// A library for one release loads in any other.
+    bool anyReleaseFits = false;
+    /// Keys of name-lists.tsv: the libraries and the symbols that any such host has.
+    std::string_view suppliedLibraries = {};
+    std::string_view suppliedSymbols = {};
+    /// Where an assumed host lies on Windows.
+    std::string_view typicalFolder = {};
+
+    // The words for advice. "{}" stands for a quoted path.
+    std::string_view loadCall = {};
+    /// Empty for a host that finds dependencies on PATH.
+    std::string_view addFolderCall = {};
+    /// Corrects a common belief about where dependencies are found.
+    std::string_view searchNote = {};
+    std::string_view fixByLoadingFirst = {};
+    std::string_view wrongCpuNoteOnWindows = {};
+    /// "the JDK": what to update for a newer Visual C++ runtime, and "The JDK's" for its own.
+    std::string_view installation = {};
+    std::string_view possessive = {};
+    std::string_view asanOptions = {};
+};
+
 /// A program that loads libraries, and what it has done before it loads ours.
 struct HostProgram {
-    Host info;
+    const Runtime* runtime = nullptr;
+    Host info = {};
     /// The executable that runs; null when a typical host is assumed.
     const Binary* file = nullptr;
     /// Where that executable really lies.
-    std::string path;
+    std::string path = {};
     /// A JDK's or Python's installation folder.
-    std::string home;
-    /// Loaded by full path at start-up, in order. On Linux the JVM's own symbols are global.
-    std::vector<std::string> startupLibraries;
+    std::string home = {};
+    /// Loaded by full path at start-up, in order.
+    std::vector<std::string> startupLibraries = {};
+    /// The one of those whose symbols are global.
+    std::string globalLibrary = {};
     /// Its runtime was not found, so its own libraries are taken on trust.
     bool assumedRuntime = false;
     /// sun.boot.library.path.
-    std::string bootFolder;
+    std::string bootFolder = {};
     /// Added to the Windows search for extension modules.
-    std::vector<std::string> dllFolders;
-    std::vector<std::string> sitePackages;
+    std::vector<std::string> dllFolders = {};
+    std::vector<std::string> sitePackages = {};
 
+    const HostRules& rules() const;
     /// "java.exe", or "the JVM" for an assumed one.
     std::string name() const;
-    /// Whether an assumed runtime would bring this library.
+    /// Whether an assumed runtime would bring this library, or this symbol.
     bool supplies(std::string_view library) const;
+    bool suppliesSymbol(std::string_view symbol) const;
 };
 
-HostProgram assumedHost(HostKind kind);
+HostProgram assumedHost(const Runtime& runtime);
 
-/// Any executable; JVMs and Pythons are recognised. None when it is no sound program.
+/// Any executable; the launchers of runtimes are recognised. None when it is no sound program.
 std::optional<HostProgram> readHostProgram(const std::string& path, Files& files);
 
-/// "3.11" for python311.dll, python3.11 and libpython3.11.so; else empty.
-std::string pythonVersionIn(std::string_view name);
-
-/// "3.11" for a.cpython-311-x86_64-linux-gnu.so and a.cp311-win_amd64.pyd; else empty.
-std::string pythonVersionInTag(std::string_view name);
-
-/// The folders that System.loadLibrary tries after the JVM's own, when the user names none.
-std::vector<std::string> defaultJavaLibraryPath(const HostProgram& jvm, const Machine& target, Files& files);
+/// From lines of KEY=value, as in a JDK's "release" and in pyvenv.cfg.
+std::string valueOfKey(std::string_view text, std::string_view key);
+/// The first fields of a Windows program's version; empty for other files.
+std::string shortVersionOf(const Binary& program, std::size_t fields);
 
 } // namespace loadlens

@@ -6,42 +6,46 @@
 
 namespace loadlens {
 
-/// Finds the target's JVMs and Pythons, and picks the one that loads a library.
+/// Finds the target's installations of each runtime, and picks the one that loads a library.
 class Hosts {
 public:
-    Hosts(const Request& request, const Machine& target, Files& files);
+    /// `program` is the user's choice, as in Launch.
+    Hosts(std::string program, const Machine& target, Files& files);
 
-    /// The user's choice, else the kind that `preferred` or the library itself calls for.
-    /// `library` may be null.
-    const HostProgram& hostOf(const Binary* library, std::optional<HostKind> preferred);
+    /// The user's choice, else one of the runtime that is `preferred`, or that the library calls for.
+    /// Either may be null.
+    const HostProgram& hostOf(const Binary* library, const Runtime* preferred);
+    /// Every one for the target's OS and any CPU, the default first.
+    std::vector<const HostProgram*> all(const Runtime& runtime);
+    /// The installation that the library is a part of; null when there is none.
+    const HostProgram* ownerOf(const Binary& library, const Runtime& runtime);
 
-    /// Every one of the kind for the target's OS and any CPU, the default first.
-    std::vector<const HostProgram*> all(HostKind kind);
+    /// Null unless it is a program for the target's OS.
+    const HostProgram* read(const std::string& path);
+    const HostProgram* inHome(const std::string& home, const Runtime& runtime);
+    const Machine& target() const { return target_; }
+    Files& files() const { return files_; }
 
 private:
     using Visit = std::function<bool(const HostProgram&)>;
 
-    const HostProgram* read(const std::string& path);
-    const HostProgram* inHome(const std::string& home, HostKind kind);
-    /// Outside Windows.
-    const HostProgram* pythonThatImports(const Binary& library, const std::string& home);
-    const HostProgram* enclosing(const Binary& library, HostKind kind);
-    const HostProgram* discover(HostKind kind, const Visit& wanted);
-    std::vector<std::string> homesInEnvironment(HostKind kind) const;
-    std::vector<std::string> programsOnPath(HostKind kind);
-    const HostProgram& assumed(HostKind kind);
+    const HostProgram* discover(const Runtime& runtime, const Visit& wanted);
+    const HostProgram& assumed(const Runtime& runtime);
 
-    const Request& request_;
+    std::string program_;
     const Machine& target_;
     Files& files_;
     std::map<std::string, std::optional<HostProgram>> programs_;
-    std::map<std::pair<std::string, HostKind>, const HostProgram*> homes_;
-    std::map<std::pair<HostKind, std::string>, const HostProgram*> defaults_;
-    std::map<HostKind, HostProgram> assumed_;
+    std::map<std::pair<std::string, const Runtime*>, const HostProgram*> homes_;
+    std::map<std::pair<const Runtime*, std::string>, const HostProgram*> defaults_;
+    std::map<const Runtime*, HostProgram> assumed_;
 };
 
-/// The program that the request names as its host; none for "java", "python" and "generic".
+/// The program that the request names as its host; none for a runtime's name.
 /// Throws Error when it is no program.
 std::optional<HostProgram> namedHost(const Request& request, Files& files);
+
+/// The runtime that has the best claim on the library.
+const Runtime& runtimeCalledForBy(const Binary& library);
 
 } // namespace loadlens

@@ -1,4 +1,4 @@
-#include "runtime/javacpp_presets.h"
+#include "runtime/java/javacpp_presets.h"
 
 #include "binary/class_file.h"
 #include "model/paths.h"

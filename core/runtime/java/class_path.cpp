@@ -1,0 +1,261 @@
+#include "runtime/java/class_path.h"
+
+#include "model/paths.h"
+#include "model/text.h"
+#include "system/parallel.h"
+
+namespace loadlens {
+namespace {
+
+/// Where a war and a Spring Boot jar have the application's own classes.
+bool isInApplicationFolder(std::string_view entry) {
+    return entry.starts_with("BOOT-INF/classes/") || entry.starts_with("WEB-INF/classes/");
+}
+
+bool isClassEntry(std::string_view name) {
+    // A class for a newer Java may never be the one that runs.
+    return name.ends_with(".class") && !name.starts_with("META-INF/") && !name.ends_with("module-info.class");
+}
+
+void addName(Jar::Names& names, std::string_view name) {
+    if (!names.contains(name))
+        names.emplace(name);
+}
+
+class JarReader {
+public:
+    explicit JarReader(Jar& jar) : jar_(jar) {}
+
+    void readArchive(const Progress& progress) {
+        const Archive& archive = *jar_.archive;
+        jar_.coordinates = coordinatesOf(archive);
+        const std::string main = replaced(manifestValue(archive, "Main-Class"), ".", "/");
+        EntryReader reader;
+        for (const Archive::Entry& entry : archive.entries())
+            if (isClassEntry(entry.name)) {
+                progress.throwIfStopped();
+                add(reader.read(archive, entry, longestClassFile),
+                    isInApplicationFolder(entry.name) ||
+                        (!main.empty() && folderOf(entry.name) == folderOf(main)));
+            }
+        finish();
+    }
+
+    void readFiles(const std::vector<std::string>& paths, const Progress& progress) {
+        for (const std::string& path : paths) {
+            progress.throwIfStopped();
+            const OpenedFile file = openFile(path);
+            add(Bytes(file.mapping.span()).slice(0, longestClassFile), true);
+        }
+        finish();
+    }
+
+private:
+    void add(Bytes bytes, bool isOfApplication) {
+        constexpr std::size_t longestName = 1000;
+        const auto file = readClassFile(bytes);
+        if (!file)
+            return;
+        const auto package = folderOf(file->name);
+        addName(jar_.packages, package);
+        recognise(file->name);
+        isOfApplication = isOfApplication || hasMainMethod(*file);
+        if (isOfApplication)
+            addName(jar_.applicationClasses, file->name);
+        for (std::size_t index = 1; index < file->constants.size(); ++index) {
+            const auto used = file->classAt(index).substr(0, longestName);
+            if (!used.empty() && !used.starts_with("java/") && !used.starts_with('[')) {
+                if (const auto usedPackage = folderOf(used); usedPackage != package)
+                    addName(jar_.usedPackages, usedPackage);
+                if (isOfApplication)
+                    addName(jar_.applicationUses, folderOf(used));
+            }
+            const MethodName called = isOfApplication ? file->methodAt(index) : MethodName{};
+            if (!called.name.empty() && !called.owner.starts_with("java/") &&
+                called.owner.size() + called.name.size() < longestName)
+                jar_.applicationCalls.insert(std::string(called.owner) + '.' + std::string(called.name));
+        }
+        if (auto described = describeClass(*file))
+            jar_.classes.push_back(std::move(*described));
+    }
+
+    void recognise(std::string_view className) {
+        static const auto rowsOfSimpleName = [] {
+            std::unordered_multimap<std::string_view, const JavaPackage*> rows;
+            for (const JavaPackage& row : javaPackages())
+                rows.emplace(fileNameOf(row.knownBy), &row);
+            return rows;
+        }();
+        const auto [first, last] = rowsOfSimpleName.equal_range(fileNameOf(className));
+        for (auto each = first; each != last; ++each) {
+            const JavaPackage& row = *each->second;
+            const auto plain = trim(row.knownBy, "*");
+            if (plain.size() == row.knownBy.size() ? className != plain : !className.ends_with(plain))
+                continue;
+            const auto relocation = className.substr(0, className.size() - plain.size());
+            JavaPackage& known = jar_.known.emplace_back(row);
+            known.knownBy = className;
+            if (plain.size() != row.knownBy.size()) {
+                known.covers = replaced(row.covers, "*", relocation);
+                known.wayIn = replaced(row.wayIn, "*", replaced(relocation, "/", "."));
+                // Netty puts the same prefix before the names of its libraries.
+                known.libraries = replaced(row.libraries, "*netty_",
+                                           replaced(replaced(relocation, "_", "*"), "/", "_") + "netty_");
+            }
+        }
+        if (const auto parts = className.starts_with("org/bytedeco/") ? split(className, "/")
+                                                                      : std::vector<std::string_view>();
+            parts.size() == 5 && parts[3] == "global" && jar_.packageCovering(className) == nullptr)
+            jar_.known.push_back(javaCppPackage(parts[2]));
+    }
+
+    void finish() {
+        const auto depthOf = [](const std::string& package) {
+            return package.empty() ? 0 : 1 + std::ranges::count(package, '/');
+        };
+        // The row that speaks for the fewest classes comes first.
+        std::ranges::sort(jar_.known, {}, [](const JavaPackage& row) {
+            return std::pair(-static_cast<int>(row.covers.size()), std::string_view(row.knownBy));
+        });
+        if (jar_.packages.empty())
+            return;
+        const auto least = depthOf(*std::ranges::min_element(jar_.packages, {}, depthOf));
+        for (const std::string& package : jar_.packages)
+            if (depthOf(package) == least)
+                jar_.topPackages.insert(package);
+    }
+
+    Jar& jar_;
+};
+
+bool anyStartsWith(const Jar::Names& names, std::string_view prefix) {
+    const auto first = names.lower_bound(trim(prefix, "/"));
+    return first != names.end() && (*first + '/').starts_with(prefix);
+}
+
+} // namespace
+
+std::string Jar::name() const {
+    return std::string(fileNameOf(path));
+}
+
+const JavaPackage* Jar::packageCovering(std::string_view className) const {
+    const auto row = std::ranges::find_if(known, [&](const JavaPackage& package) {
+        return package.covers.starts_with('*') ? contains(className, trim(package.covers, "*"))
+                                               : className.starts_with(package.covers);
+    });
+    return row != known.end() ? &*row : nullptr;
+}
+
+ClassPath::ClassPath(const Inputs& inputs, const Progress& progress) {
+    // A class path has its folders of classes before its jars.
+    for (const auto& [folder, files] : inputs.classFiles)
+        jars_.push_back({.path = folder});
+    for (const auto& archive : inputs.archives)
+        if (archive->kind() == ArchiveKind::Jar)
+            jars_.push_back({.path = archive->path(), .archive = archive.get()});
+    const Progress quiet{{}, progress.stop};
+    inParallel(jars_.size(), progress, [&](std::size_t i, bool onCallersThread) {
+        if (onCallersThread)
+            progress.report("Reading classes", i, jars_.size());
+        if (jars_[i].archive != nullptr)
+            JarReader(jars_[i]).readArchive(quiet);
+        else
+            JarReader(jars_[i]).readFiles(inputs.classFiles.at(jars_[i].path), quiet);
+    });
+    for (const Jar& jar : jars_)
+        for (const JavaClass& each : jar.classes)
+            classes_.try_emplace(each.name, &each, &jar);
+    markDependencies();
+}
+
+void ClassPath::markDependencies() {
+    std::unordered_set<std::string_view> usedFromOutside;
+    for (const Jar& jar : jars_)
+        for (const std::string& package : jar.usedPackages)
+            if (!jar.packages.contains(package))
+                usedFromOutside.insert(package);
+    for (Jar& jar : jars_) {
+        jar.isDependency = std::ranges::any_of(
+            jar.packages, [&](const std::string& package) { return usedFromOutside.contains(package); });
+        // Many libraries can be run as tools.
+        if (jar.isDependency && jar.archive != nullptr)
+            jar.applicationClasses = jar.applicationUses = jar.applicationCalls = {};
+    }
+}
+
+bool ClassPath::hasClasses() const {
+    return std::ranges::any_of(jars_, [](const Jar& jar) { return !jar.packages.empty(); });
+}
+
+const Jar* ClassPath::jarHolding(std::string_view path) const {
+    const Jar* holder = nullptr;
+    for (const Jar& jar : jars_)
+        if (path.starts_with(jar.path) &&
+            isWithin(path, jar.archive != nullptr ? jar.path + '!' : jar.path) &&
+            (holder == nullptr || jar.path.size() > holder->path.size()))
+            holder = &jar;
+    return holder;
+}
+
+std::pair<const JavaClass*, const Jar*> ClassPath::find(std::string_view className) const {
+    const auto found = classes_.find(className);
+    return found != classes_.end() ? found->second : std::pair<const JavaClass*, const Jar*>();
+}
+
+bool ClassPath::isOnlySubject(const Jar& jar) const {
+    return !jar.isDependency && std::ranges::none_of(jars_, [&](const Jar& other) {
+        return &other != &jar && !other.isDependency && !other.usedPackages.empty();
+    });
+}
+
+bool ClassPath::hasApplication() const {
+    return std::ranges::any_of(jars_, [](const Jar& jar) { return !jar.applicationClasses.empty(); });
+}
+
+bool ClassPath::isUsedByApplication(std::string_view prefix) const {
+    return std::ranges::any_of(jars_,
+                               [&](const Jar& jar) { return anyStartsWith(jar.applicationUses, prefix); });
+}
+
+bool ClassPath::isCalledByApplication(std::string_view method) const {
+    return std::ranges::any_of(jars_, [&](const Jar& jar) {
+        if (!method.starts_with('.'))
+            return jar.applicationCalls.contains(method);
+        return std::ranges::any_of(jar.applicationCalls,
+                                   [&](const std::string& call) { return call.ends_with(method); });
+    });
+}
+
+bool ClassPath::loadsAnything(LibraryLoad::Way way) const {
+    return std::ranges::any_of(classes_, [&](const auto& entry) {
+        const auto& loads = entry.second.first->loads;
+        return std::ranges::find(loads, way, &LibraryLoad::way) != loads.end();
+    });
+}
+
+bool mentionsAnywhere(const Jar& jar, std::string_view word) {
+    const auto holdsWord = [lower = lowerAscii(word)](std::string_view text) {
+        return contains(lowerAscii(text), lower);
+    };
+    for (const JavaClass& each : jar.classes)
+        if (std::ranges::any_of(each.strings, holdsWord))
+            return true;
+    if (jar.archive == nullptr)
+        return false;
+    constexpr std::size_t longestList = 1U << 16U;
+    EntryReader reader;
+    for (const Archive::Entry& entry : jar.archive->entries())
+        if (isClassEntry(entry.name)) {
+            const auto file = readClassFile(reader.read(*jar.archive, entry, longestClassFile));
+            for (std::size_t index = 1; file && index < file->constants.size(); ++index)
+                if (holdsWord(file->stringAt(index).substr(0, longestList)))
+                    return true;
+        } else if (const Bytes bytes = reader.read(*jar.archive, entry, longestList);
+                   !identify(bytes).isBinary() && holdsWord(bytes.text())) {
+            return true;
+        }
+    return false;
+}
+
+} // namespace loadlens

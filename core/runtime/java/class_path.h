@@ -1,0 +1,77 @@
+#pragma once
+
+#include "knowledge/java_packages.h"
+#include "package/inputs.h"
+#include "runtime/java/coordinates.h"
+#include "runtime/java/java_class.h"
+
+#include <unordered_set>
+
+namespace loadlens {
+
+/// What the classes of one jar, or of one folder, do with native code.
+struct Jar {
+    using Names = std::set<std::string, std::less<>>;
+
+    std::string path = {};
+    /// Null for a folder.
+    const Archive* archive = nullptr;
+    Coordinates coordinates = {};
+    /// Only those that have to do with native code.
+    std::vector<JavaClass> classes = {};
+    /// The rows of java-packages.tsv whose classes it holds, with the prefix of their relocation filled in.
+    std::vector<JavaPackage> known = {};
+
+    /// Its Java packages, as "org/example", and those that its classes refer to.
+    Names packages = {};
+    Names usedPackages = {};
+    /// The packages nearest to the root, where a library has the classes that all its users call.
+    Names topPackages = {};
+    /// Another jar's classes refer to it, so the question may be about that one.
+    bool isDependency = false;
+
+    /// Of the classes that a program starts from, and of those beside them: their names, the packages that
+    /// they refer to, and the methods that they call, as "org/example/A.f".
+    Names applicationClasses = {};
+    Names applicationUses = {};
+    Names applicationCalls = {};
+
+    std::string name() const;
+    /// Null when no row speaks for the class.
+    const JavaPackage* packageCovering(std::string_view className) const;
+};
+
+/// All classes among the inputs.
+class ClassPath {
+public:
+    /// Reads every class, on several threads.
+    ClassPath(const Inputs& inputs, const Progress& progress);
+
+    /// In the order of the inputs. A jar without classes is there too.
+    const std::vector<Jar>& jars() const { return jars_; }
+    bool hasClasses() const;
+    /// The innermost jar, or the folder of classes, that holds the file; null when none does.
+    const Jar* jarHolding(std::string_view path) const;
+    /// The first class of that name which has to do with native code, and its jar. Both are null without one.
+    std::pair<const JavaClass*, const Jar*> find(std::string_view className) const;
+
+    /// No other jar's classes stand beside it: everything else is what it depends on.
+    bool isOnlySubject(const Jar& jar) const;
+    bool hasApplication() const;
+    /// An application's own classes refer to a package with this prefix.
+    bool isUsedByApplication(std::string_view prefix) const;
+    /// They call "org/example/A.f", or for ".f" any method of that name.
+    bool isCalledByApplication(std::string_view method) const;
+    bool loadsAnything(LibraryLoad::Way way) const;
+
+private:
+    void markDependencies();
+
+    std::vector<Jar> jars_;
+    std::unordered_map<std::string_view, std::pair<const JavaClass*, const Jar*>> classes_;
+};
+
+/// Whether any class or small text file of the jar holds the word, in any case. Reads the jar again.
+bool mentionsAnywhere(const Jar& jar, std::string_view word);
+
+} // namespace loadlens

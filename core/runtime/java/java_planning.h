@@ -1,0 +1,42 @@
+#pragma once
+
+#include "runtime/java/class_path.h"
+#include "runtime/plan.h"
+
+// The passes that plan what a JVM loads from a class path, in their order.
+namespace loadlens {
+
+/// One process for each folder of libraries, which are unpacked and ordered as their framework does it.
+std::vector<Process> planFolders(const Context& context, const ClassPath& classPath,
+                                 const std::vector<const Library*>& libraries);
+
+/// Tells the libraries that every user needs from alternatives and optional parts.
+void assignStakes(const Context& context, const ClassPath& classPath, std::vector<Process>& processes);
+
+/// Finds the classes whose libraries are absent, or for another platform.
+void findAbsentNatives(const Context& context, const ClassPath& classPath, Plan& plan);
+
+/// Finds the jars of natives that are of another release than their classes.
+void findMixedReleases(const Context& context, const ClassPath& classPath, Plan& plan);
+
+/// The classes and methods that load the process's libraries.
+std::vector<EntryPoint> entryPointsOf(const Process& process, const Context& context,
+                                      const ClassPath& classPath);
+
+/// The file was unpacked by one of the frameworks, whose rules then apply to it.
+bool isInFrameworkCache(std::string_view path);
+
+/// The folders that System.loadLibrary tries.
+std::vector<std::string> javaLibraryPathOf(const HostProgram& jvm, const Context& context);
+
+/// What a JDK has loaded by the time that it loads this library of its own.
+std::vector<LoadStep> stepsBeforeJdkLibrary(const std::string& path, Files& files);
+
+/// The classes whose native methods the library has.
+std::vector<std::pair<const JavaClass*, const Jar*>> classesServedBy(const Binary& library, Cpu cpu,
+                                                                     const ClassPath& classPath);
+
+/// Adds the package's natives for the platform to a build. `version` may be empty.
+Fix fixToAddNatives(const JavaPackage& package, const Platform& platform, std::string_view version);
+
+} // namespace loadlens

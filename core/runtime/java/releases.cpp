@@ -1,0 +1,94 @@
+// A jar of natives belongs to one release of its classes. Build tools do not keep the two together.
+
+#include "model/paths.h"
+#include "model/text.h"
+#include "runtime/java/java_planning.h"
+
+#include <fmt/format.h>
+
+namespace loadlens {
+namespace {
+
+bool isPlainName(std::string_view text) {
+    return text.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-:") ==
+           std::string_view::npos;
+}
+
+/// "2.7.1-0.36.0" is built for 0.36.0.
+bool areOneRelease(const std::string& a, const std::string& b) {
+    return a.empty() || b.empty() || contains('-' + a + '-', '-' + b + '-') ||
+           contains('-' + b + '-', '-' + a + '-');
+}
+
+/// The jar with the classes for a library of another jar, and its row if it has one.
+std::pair<const Jar*, const JavaPackage*> classesFor(const Library& library, const Context& context,
+                                                     const ClassPath& classPath) {
+    for (const Jar& jar : classPath.jars())
+        for (const JavaPackage& row : jar.known)
+            if (row.need != JavaPackage::Need::Optional && row.owns(library.path))
+                return {&jar, &row};
+    const auto served =
+        classesServedBy(*context.files.open(library.path).binary, context.target.platform.cpu, classPath);
+    return {served.empty() ? nullptr : served.front().second, nullptr};
+}
+
+} // namespace
+
+Fix fixToAddNatives(const JavaPackage& package, const Platform& platform, std::string_view version) {
+    if (package.artifact.empty())
+        return {package.fix};
+    if (!package.isBuiltFor(platform))
+        return {fmt::format("{} has no build for {}: use that part only on the systems that it is made for",
+                            replaced(package.artifact, ".{}", ""), describe(platform))};
+    std::string_view classifier = package.classifierFor(platform);
+    const std::string artifact = replaced(package.artifact, "{}", classifier);
+    classifier = contains(package.artifact, "{}") ? "" : classifier;
+    if (version.empty() || !isPlainName(version) || !isPlainName(artifact))
+        return {fmt::format("Add {}{} to the class path, in the release of its classes", artifact,
+                            classifier.empty() ? "" : fmt::format(" with the classifier {}", classifier)),
+                classifier.empty() ? "" : fmt::format("<classifier>{}</classifier>", classifier)};
+    const auto parts = split(artifact, ":");
+    return {fmt::format("Put {}:{}{}{} on the class path; in Maven", artifact, version,
+                        classifier.empty() ? "" : ":", classifier),
+            fmt::format("<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</"
+                        "version>{}</dependency>",
+                        parts.front(), parts.back(), version,
+                        classifier.empty() ? "" : fmt::format("<classifier>{}</classifier>", classifier))};
+}
+
+void findMixedReleases(const Context& context, const ClassPath& classPath, Plan& plan) {
+    std::set<const Jar*> seen;
+    for (const Library* library : context.selection.libraries) {
+        const Jar* natives = classPath.jarHolding(library->path);
+        if (natives == nullptr || natives->coordinates.version.empty() || !natives->classes.empty() ||
+            seen.contains(natives))
+            continue;
+        const auto [classes, row] = classesFor(*library, context, classPath);
+        if (classes == nullptr || !seen.insert(natives).second ||
+            !natives->coordinates.isKinOf(classes->coordinates) ||
+            areOneRelease(natives->coordinates.version, classes->coordinates.version))
+            continue;
+        const std::string& wanted = classes->coordinates.version;
+        const std::string& given = natives->coordinates.version;
+        Finding finding{.code = FindingCode::WrongRelease, .subject = natives->name()};
+        finding.message =
+            fmt::format("{} is of release {}, but its classes are of {}", natives->name(), given, wanted);
+        finding.cause =
+            fmt::format("Jars of natives are of release {}, but their classes are of {}", given, wanted);
+        finding.evidence = {fmt::format("{} holds {}", natives->name(), fileNameOf(library->path)),
+                            fmt::format("{} holds the classes", classes->name())};
+        finding.fixes = {
+            row != nullptr && !row->artifact.empty()
+                ? fixToAddNatives(*row, context.target.platform, wanted)
+                : Fix{fmt::format("Use release {} of {}", wanted, natives->coordinates.artifact)}};
+        finding.fixes.front().text =
+            fmt::format("Remove {}. {}", natives->name(), finding.fixes.front().text);
+        finding.fixes.push_back(fixToTry());
+        // The check of native methods may find the proof.
+        finding.guesses = {"The two releases differ in their native code"};
+        finding.undecided = true;
+        plan.findings.push_back(std::move(finding));
+    }
+}
+
+} // namespace loadlens

@@ -1,0 +1,133 @@
+#pragma once
+
+#include "runtime/host_program.h"
+
+#include <memory>
+
+// What a runtime plans, and all that loaders and checks know of the program.
+namespace loadlens {
+
+/// How much a failure matters.
+enum class Stake : std::uint8_t {
+    /// Not at all: it is the host's own business.
+    None,
+    /// Only a call that needs it would fail.
+    Delayed,
+    /// A part that only some use would fail.
+    Optional,
+    /// The whole would fail, if a guess holds.
+    Undecided,
+    Essential,
+};
+
+/// Flags of LoadLibraryEx.
+namespace load_flag {
+constexpr std::uint32_t alteredSearchPath = 0x8;
+constexpr std::uint32_t libraryFolder = 0x100;
+constexpr std::uint32_t programFolder = 0x200;
+constexpr std::uint32_t addedFolders = 0x400;
+constexpr std::uint32_t systemFolder = 0x800;
+constexpr std::uint32_t defaultFolders = 0x1000;
+constexpr std::uint32_t anySearchFlag = 0x1F00;
+} // namespace load_flag
+
+/// One call of dlopen or LoadLibraryEx on a full path.
+struct LoadStep {
+    std::string path = {};
+    Stake stake = Stake::Essential;
+    std::uint32_t flags = 0;
+    /// RTLD_GLOBAL.
+    bool global = false;
+    /// A failed search is tried again without flags.
+    bool retriesWithPath = false;
+    /// Unpacked into a temp folder without its neighbours.
+    bool alone = false;
+    /// Another library opens it, and it crashes when anything else does.
+    bool onlyForItsLibrary = false;
+    /// Why it has this stake, for people: "Only the module a.b needs it."
+    std::string role = {};
+    /// What had to be guessed to give it this stake.
+    std::string guess = {};
+    /// Steps with the same name here are alternatives. If none of them loads, the first is essential.
+    std::string choice = {};
+    /// Its stake if it fails for lack of a file that its package should hold; see Process::lost.
+    Stake stakeIfIncomplete = Stake::None;
+    /// The release of the host that alone looks for this file, where the host is another.
+    std::string builtForRelease = {};
+};
+
+/// A way into a package, which a real host can be told to take.
+struct EntryPoint {
+    enum class Kind : std::uint8_t { ImportModule, InitialiseClass, CallMethod };
+
+    Kind kind = Kind::ImportModule;
+    /// "a.b", "org.example.A", or "org.example.A.load" for a static method without parameters.
+    std::string name = {};
+
+    bool operator==(const EntryPoint&) const = default;
+};
+
+/// A file that a package should hold, and does not.
+struct LostFile {
+    std::string name = {};
+    /// The wheel, jar or installed distribution.
+    std::string package = {};
+    /// What tells that it belongs there.
+    std::string evidence = {};
+    Fix fix = {};
+};
+
+/// How the libraries of an archive reach the disk.
+struct Unpacking {
+    enum class Place : std::uint8_t { TempFolder, HomeFolder, OwnCache };
+
+    Place place = Place::TempFolder;
+    /// Only what is preloaded is unpacked, and it is linked beside each library that needs it.
+    bool linksPreloads = false;
+    /// The host is bypassed, so its code page does not matter.
+    bool opensByUnicodeName = false;
+    /// Why a library stays in the archive.
+    std::string_view whyLeftBehind = "Nothing in the package loads it first or points the loader to it.";
+    /// Where on Windows a folder of unpacked libraries can be named; empty for PATH.
+    std::string_view folderProperty = {};
+    /// Adds what is known about a missing library, which `root` needs.
+    void (*adviseOnMissing)(const Machine& target, std::string_view root, Finding& finding) = nullptr;
+};
+
+/// Libraries that are loaded before whatever needs them, by the name that finds them.
+using Preloads = std::unordered_map<std::string, std::vector<std::string>>;
+
+/// What one process loads.
+struct Process {
+    const HostProgram* host = nullptr;
+    /// The host is itself the input.
+    bool judgesHost = false;
+    std::vector<LoadStep> steps = {};
+    /// The arguments of System.loadLibrary in the order of the calls, and where the JVM looks for them.
+    std::vector<std::string> libraryNames = {};
+    std::vector<std::string> javaLibraryPath = {};
+    /// Bare names that the host passes to dlopen or LoadLibrary.
+    std::vector<std::string> opens = {};
+    /// AddDllDirectory.
+    std::vector<std::string> dllFolders = {};
+    std::shared_ptr<const Preloads> preloads = {};
+    /// A package's own code loads from these folders what the loader would miss.
+    std::vector<std::string> fallbackFolders = {};
+    /// A key of name-lists.tsv: libraries that the framework downloads.
+    std::string_view downloads = {};
+    /// Its library was only found in a folder, and needs no process if a program there loads it.
+    bool unlessProgramLoads = false;
+    /// None where an installer has unpacked the files, or they were never packed.
+    std::optional<Unpacking> unpacking = {};
+    /// What was guessed about the search for libraries. Every finding in this process rests on it.
+    std::vector<std::string> guesses = {};
+    std::vector<LostFile> lost = {};
+    /// What makes the package's own code take these steps; empty where that is not known.
+    std::vector<EntryPoint> entryPoints = {};
+
+    const HostRules& rules() const { return host->rules(); }
+    /// Null unless a file of this name is lost.
+    const LostFile* lostFile(std::string_view name, const Machine& target) const;
+};
+
+} // namespace loadlens

@@ -1,0 +1,259 @@
+#include "runtime/python/source.h"
+
+#include "model/text.h"
+
+#include <array>
+#include <set>
+
+namespace loadlens::python {
+namespace {
+
+/// Takes "a.b.c" off the front.
+std::string takeDottedName(Tokens& tokens) {
+    std::string name;
+    while (!tokens.empty() && tokens.front().kind == Token::Kind::Name && !tokens.front().is("import")) {
+        name += tokens.front().text;
+        const bool goesOn = tokens.size() > 1 && tokens[1].is(".");
+        tokens = tokens.subspan(goesOn ? 2 : 1);
+        if (!goesOn)
+            break;
+        name += '.';
+    }
+    return name;
+}
+
+/// The first of each item in "a as b, c".
+std::vector<std::string> namesInList(Tokens tokens) {
+    std::vector<std::string> names;
+    while (!tokens.empty()) {
+        if (tokens.front().is("("))
+            tokens = tokens.subspan(1);
+        if (std::string name = takeDottedName(tokens); !name.empty())
+            names.push_back(std::move(name));
+        const auto comma = std::ranges::find_if(tokens, [](const Token& token) { return token.is(","); });
+        tokens = {comma == tokens.end() ? comma : comma + 1, tokens.end()};
+    }
+    return names;
+}
+
+bool opensLibrary(std::string_view function) {
+    constexpr std::array<std::string_view, 7> names = {
+        "CDLL", "WinDLL", "PyDLL", "LoadLibrary", "LoadLibraryExW", "dlopen", "load_library"};
+    return holds(names, function);
+}
+
+class SourceReader {
+public:
+    SourceReader(std::string_view text, const Interpreter& interpreter)
+        : statements_(text), interpreter_(interpreter) {}
+
+    Source read() {
+        constexpr std::size_t longestWord = 100;
+        for (const Token& token : statements_.tokens)
+            if (token.kind == Token::Kind::String && token.text.size() > 1 &&
+                token.text.size() <= longestWord && !contains(token.text, " "))
+                source_.words.emplace_back(token.text);
+        readBlock({0, statements_.list.size()}, {.actions = &source_.actions[""]});
+        return std::move(source_);
+    }
+
+private:
+    struct Range {
+        std::size_t begin = 0;
+        std::size_t end = 0;
+    };
+
+    struct Place {
+        std::vector<Action>* actions = nullptr;
+        Reach reach = Reach::Surely;
+        std::string_view className = {};
+        int depth = 0;
+
+        Place atMost(Reach most) const { return {actions, std::min(reach, most), className, depth + 1}; }
+    };
+
+    Tokens tokensAt(std::size_t index) const { return statements_.tokensOf(statements_.list[index]); }
+
+    /// The statements that are indented below this one.
+    Range blockOf(std::size_t header, std::size_t end) const {
+        Range block{header + 1, header + 1};
+        while (block.end < end && statements_.list[block.end].indent > statements_.list[header].indent)
+            ++block.end;
+        return block;
+    }
+
+    bool startsWith(std::size_t index, std::size_t end, std::string_view keyword) const {
+        return index < end && tokensAt(index).front().is(keyword);
+    }
+
+    void readBlock(Range range, Place place) {
+        // Python allows no more.
+        constexpr int deepest = 100;
+        for (std::size_t at = range.begin;
+             at < range.end && place.reach != Reach::Never && place.depth <= deepest;) {
+            const Tokens tokens = tokensAt(at);
+            const Token& first = tokens[tokens.size() > 1 && tokens.front().is("async") ? 1 : 0];
+            if (first.is("if")) {
+                at = readIf(at, range.end, place);
+                continue;
+            }
+            if (first.is("try")) {
+                at = readTry(at, range.end, place);
+                continue;
+            }
+            const Range block = blockOf(at, range.end);
+            const std::string_view name = &first != &tokens.back() ? (&first)[1].text : "";
+            if (first.is("def")) {
+                const std::string_view key =
+                    name == "__init__" && !place.className.empty() ? place.className : name;
+                readBlock(block, {.actions = &source_.actions[std::string(key)], .depth = place.depth + 1});
+            } else if (first.is("class")) {
+                readBlock(block, {place.actions, place.reach, name, place.depth + 1});
+            } else {
+                readSimple(tokens, place);
+                const auto isSuppress = [](const Token& token) { return token.is("suppress"); };
+                readBlock(block, place.atMost(!first.is("with")                         ? Reach::Perhaps
+                                              : std::ranges::any_of(tokens, isSuppress) ? Reach::Tolerated
+                                                                                        : Reach::Surely));
+            }
+            at = block.end;
+        }
+    }
+
+    /// Lowers the place's reach where a branch may return, since the rest then may not run.
+    std::size_t readIf(std::size_t at, std::size_t end, Place& place) {
+        Place rest = place;
+        for (bool isElse = false; !isElse;) {
+            isElse = tokensAt(at).front().is("else");
+            const Range block = blockOf(at, end);
+            const auto value =
+                isElse ? std::optional(true) : valueOfCondition(tokensAt(at).subspan(1), interpreter_);
+            readSimple(tokensAt(at), rest);
+            const Place branch = rest.atMost(!value ? Reach::Perhaps : *value ? Reach::Surely : Reach::Never);
+            readBlock(block, branch);
+            if (branch.reach != Reach::Never && block.end != block.begin &&
+                tokensAt(block.end - 1).front().is("return"))
+                place.reach = std::min(place.reach, branch.reach == Reach::Surely && value ? Reach::Never
+                                                                                           : Reach::Perhaps);
+            rest.reach = std::min(rest.reach, !value   ? Reach::Perhaps
+                                              : *value ? Reach::Never
+                                                       : Reach::Surely);
+            at = block.end;
+            if (!startsWith(at, end, "elif") && !startsWith(at, end, "else"))
+                break;
+        }
+        return at;
+    }
+
+    /// An "except" that would catch a failed load, and neither raises nor exits.
+    bool swallowsFailure(std::size_t header, Range block) const {
+        const Tokens caught = tokensAt(header).subspan(1);
+        const auto isWide = [](const Token& token) {
+            return isOneOf(token.text, "ImportError ModuleNotFoundError OSError Exception BaseException");
+        };
+        for (std::size_t at = block.begin; at < block.end; ++at)
+            if (const Tokens tokens = tokensAt(at);
+                tokens.front().is("raise") ||
+                (tokens.size() > 2 && tokens[0].is("sys") && tokens[2].is("exit")))
+                // Only in some cases, such as when a variable demands the native code.
+                if (statements_.list[at].indent == statements_.list[block.begin].indent ||
+                    at + 1 == block.end)
+                    return false;
+        return caught.empty() || std::ranges::any_of(caught, isWide);
+    }
+
+    std::size_t readTry(std::size_t at, std::size_t end, const Place& place) {
+        const Range body = blockOf(at, end);
+        std::vector<Range> handlers;
+        bool swallows = false;
+        for (at = body.end; startsWith(at, end, "except"); at = handlers.back().end) {
+            handlers.push_back(blockOf(at, end));
+            swallows = swallows || swallowsFailure(at, handlers.back());
+        }
+        const std::size_t bodyStart = place.actions->size();
+        readBlock(body, place.atMost(swallows ? Reach::Tolerated : Reach::Surely));
+        const std::size_t handlersStart = place.actions->size();
+        for (const Range& handler : handlers)
+            readBlock(handler, place.atMost(Reach::Tolerated));
+        demandSecondTries(*place.actions, bodyStart, handlersStart, place.reach);
+        for (; startsWith(at, end, "else") || startsWith(at, end, "finally"); at = blockOf(at, end).end)
+            readBlock(blockOf(at, end), place.atMost(swallows ? Reach::Perhaps : Reach::Surely));
+        return at;
+    }
+
+    /// A handler that imports the same module in another way is no fallback.
+    static void demandSecondTries(std::vector<Action>& actions, std::size_t body, std::size_t handlers,
+                                  Reach reach) {
+        const auto keyOf = [](const Action& action) {
+            const Import& import = action.import;
+            return import.module.empty() && !import.names.empty() ? std::string_view(import.names.front())
+                                                                  : split(import.module, ".").back();
+        };
+        std::set<std::string_view> again;
+        for (std::size_t i = handlers; i < actions.size(); ++i)
+            if (actions[i].kind == Action::Kind::Import)
+                again.insert(keyOf(actions[i]));
+        for (std::size_t i = body; i < handlers; ++i)
+            if (actions[i].kind == Action::Kind::Import && again.contains(keyOf(actions[i])))
+                actions[i].reach = std::min(reach, Reach::Perhaps);
+    }
+
+    void readSimple(Tokens tokens, const Place& place) {
+        if (place.reach == Reach::Never)
+            return;
+        const auto addImport = [&](Import import) {
+            place.actions->push_back({.reach = place.reach, .import = std::move(import)});
+        };
+        if (tokens.front().is("import")) {
+            for (std::string& name : namesInList(tokens.subspan(1)))
+                addImport({.module = std::move(name)});
+        } else if (tokens.front().is("from")) {
+            Import import;
+            for (tokens = tokens.subspan(1); !tokens.empty() && tokens.front().is(".");
+                 tokens = tokens.subspan(1))
+                ++import.level;
+            import.module = takeDottedName(tokens);
+            import.names = namesInList(tokens.subspan(std::min<std::size_t>(1, tokens.size())));
+            addImport(std::move(import));
+        } else {
+            for (std::size_t i = 0; i + 1 < tokens.size(); ++i)
+                if (tokens[i].kind == Token::Kind::Name && tokens[i + 1].is("("))
+                    readCall(tokens, i, place);
+        }
+    }
+
+    void readCall(Tokens tokens, std::size_t at, const Place& place) {
+        const std::string_view function = tokens[at].text;
+        const bool hasConstant = at + 3 < tokens.size() && tokens[at + 2].kind == Token::Kind::String &&
+                                 (tokens[at + 3].is(")") || tokens[at + 3].is(","));
+        Action action{.kind = Action::Kind::Call, .reach = place.reach};
+        if ((function == "import_module" || function == "__import__") && hasConstant) {
+            const std::string_view name = tokens[at + 2].text;
+            action.kind = Action::Kind::Import;
+            action.import = {static_cast<int>(std::min(name.find_first_not_of('.'), name.size())),
+                             std::string(trim(name, "."))};
+        } else if (opensLibrary(function) && !source_.actions.contains(function)) {
+            action.kind = Action::Kind::LoadLibrary;
+        } else if (function == "add_dll_directory" || function == "AddDllDirectory" ||
+                   function == "SetDllDirectoryW") {
+            action.kind = Action::Kind::AddDllFolder;
+        } else {
+            action.function = function;
+            action.qualifier = at >= 2 && tokens[at - 1].is(".") ? tokens[at - 2].text : "";
+        }
+        source_.loadsByHand = source_.loadsByHand || action.kind > Action::Kind::Call;
+        place.actions->push_back(std::move(action));
+    }
+
+    const Statements statements_;
+    const Interpreter& interpreter_;
+    Source source_;
+};
+
+} // namespace
+
+Source readSource(std::string_view text, const Interpreter& interpreter) {
+    return SourceReader(text, interpreter).read();
+}
+
+} // namespace loadlens::python

@@ -1,0 +1,39 @@
+#include "runtime/runtime.h"
+
+#include <array>
+
+namespace loadlens {
+
+std::span<const Runtime* const> runtimes() {
+    static const std::array registry = {
+        &cpython(),
+        &jvm(),
+        &unknownProgram(),
+    };
+    return registry;
+}
+
+const Runtime* runtimeNamed(std::string_view name) {
+    const auto found = std::ranges::find(runtimes(), name, &Runtime::name);
+    return found != runtimes().end() ? *found : nullptr;
+}
+
+const Runtime& unknownProgram() {
+    static const Runtime runtime({.kind = HostKind::Generic, .isUnknownProgram = true});
+    return runtime;
+}
+
+const Runtime& usersProgram() {
+    static const Runtime runtime({.kind = HostKind::Program, .isUsersProgram = true});
+    return runtime;
+}
+
+Process Runtime::planFile(const Context& context, const Library& library, const HostProgram& host) const {
+    const bool resolved = rules.resolvesLinks && context.files.open(library.path).binary->elf;
+    return {.host = &host,
+            .steps = {{.path = resolved ? context.files.realPath(library.path) : library.path,
+                       .flags = rules.loadFlags}},
+            .unlessProgramLoads = !library.named && context.launch.program.empty()};
+}
+
+} // namespace loadlens
