@@ -1,15 +1,14 @@
 #include "gpu/machine.h"
+#include "model/report_fields.h"
 
 #include <nlohmann/json.hpp>
-
-#include <set>
 
 namespace loadlens {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int schemaVersion = 1;
+constexpr int gpuSchemaVersion = 1;
 
 template <typename Item, typename Convert>
 Json arrayOf(const std::vector<Item>& items, Convert convert) {
@@ -34,83 +33,65 @@ Json textOrNull(const std::string& text) {
     return text.empty() ? Json() : Json(text);
 }
 
-Json jsonOf(const Module& module) {
-    return objectOf(pair{"name", module.name}, pair{"path", module.path ? Json(*module.path) : Json()},
-                    pair{"status", toString(module.status)}, pair{"version", module.version},
-                    pair{"cpu", toString(module.cpu)}, pair{"root", module.root},
-                    pair{"observed", toString(module.observed)},
-                    pair{"observed_path", textOrNull(module.observedPath)},
-                    pair{"missing_symbols", module.missingSymbols});
-}
+/// Writes the parts of one report, as model/report_fields.h lists them.
+class JsonWriter {
+public:
+    explicit JsonWriter(const Report& report) : report_(report) {}
 
-Json jsonOf(const Attempt& attempt) {
-    return objectOf(pair{"path", attempt.path}, pair{"rule", toString(attempt.rule)},
-                    pair{"outcome", toString(attempt.outcome)}, pair{"reason", attempt.reason});
-}
+    template <typename Part>
+    Json operator()(const Part& part) const {
+        if constexpr (HasFields<Part>)
+            return withFieldsOf(part, {});
+        else if constexpr (isList<Part>)
+            return arrayOf(part, *this);
+        else if constexpr (isOptional<Part>)
+            return part ? (*this)(*part) : Json();
+        else if constexpr (std::is_enum_v<Part> || std::is_same_v<Part, Platform>)
+            return toString(part);
+        else
+            return part;
+    }
 
-Json jsonOf(const Edge& edge) {
-    return objectOf(
-        pair{"from", edge.from}, pair{"to", edge.to}, pair{"kind", toString(edge.kind)},
-        pair{"name", edge.name}, pair{"rule", edge.rule ? Json(toString(*edge.rule)) : Json()},
-        pair{"tried", arrayOf(edge.tried, [](const Attempt& attempt) { return jsonOf(attempt); })},
-        pair{"missing_symbols", edge.missingSymbols}, pair{"missing_versions", edge.missingVersions});
-}
+    template <typename Struct>
+    Json withFieldsOf(const Struct& part, Json::object_t object) const {
+        // Growing would copy every subtree. The one more is for a fix's second column.
+        object.reserve(object.size() + std::tuple_size_v<decltype(fieldsOf<Struct>)> + 1);
+        forEachField<Struct>([&](const auto& field) { add(object, field, part); });
+        return Json(std::move(object));
+    }
 
-Json jsonOf(const OtherCopy& copy) {
-    return objectOf(pair{"path", copy.path}, pair{"version", copy.version});
-}
+private:
+    template <typename Struct, typename Member>
+    void add(Json::object_t& object, const Field<Struct, Member>& field, const Struct& part) const {
+        Json value = (*this)(part.*field.member);
+        const bool isNull = field.rule == FieldRule::NullIfEmpty && value == (*this)(Member());
+        object.emplace_back(field.key, isNull ? Json() : std::move(value));
+    }
 
-Json jsonOf(const Finding& finding, const Report& report) {
-    std::set<std::string_view> importers;
-    for (const EdgeId id : finding.edges)
-        importers.insert(report.modules[report.edges[id].from].name);
-    return objectOf(
-        pair{"code", toString(finding.code)}, pair{"severity", toString(finding.severity)},
-        pair{"certainty", toString(finding.certainty)}, pair{"subject", finding.subject},
-        pair{"message", finding.message}, pair{"evidence", finding.evidence},
-        pair{"fixes", arrayOf(finding.fixes, [](const Fix& fix) { return fix.text; })},
-        pair{"commands", arrayOf(finding.fixes, [](const Fix& fix) { return fix.command; })},
-        pair{"owner", toString(ownerOf(finding))}, pair{"cause", finding.cause}, pair{"needed_by", importers},
-        pair{"chain", finding.chain}, pair{"edges", finding.edges},
-        pair{"windows_error", finding.windowsError != 0 ? Json(finding.windowsError) : Json()},
-        pair{"copies", arrayOf(finding.copies, [](const OtherCopy& copy) { return jsonOf(copy); })},
-        pair{"observed", finding.observed});
-}
+    template <typename Struct, typename Value>
+    void add(Json::object_t& object, const DerivedField<Struct, Value>& field, const Struct& part) const {
+        object.emplace_back(field.key, field.valueOf(part, report_));
+    }
 
-Json jsonOf(const Host& host) {
-    return objectOf(pair{"kind", toString(host.kind)},
-                    pair{"path", host.path.empty() ? Json() : Json(host.path)}, pair{"version", host.version},
-                    pair{"cpu", toString(host.cpu)}, pair{"description", host.description});
-}
+    void add(Json::object_t& object, const Field<Finding, std::vector<Fix>>& field,
+             const Finding& finding) const {
+        forEachField<Fix>([&](const auto& column) {
+            const auto cellOf = [&](const Fix& fix) { return (*this)(fix.*column.member); };
+            object.emplace_back(column.key, arrayOf(finding.*field.member, cellOf));
+        });
+    }
 
-Json jsonOf(const PlatformCount& count) {
-    return objectOf(pair{"platform", toString(count.platform)}, pair{"libraries", count.libraries},
-                    pair{"verdict", count.verdict ? Json(toString(*count.verdict)) : Json()},
-                    pair{"oldest", count.oldest}, pair{"prerequisites", count.prerequisites},
-                    pair{"problem", count.problem});
-}
+    /// Other programs get the owner also where it follows from the code.
+    static void add(Json::object_t& object, const Field<Finding, std::optional<Owner>>& field,
+                    const Finding& finding) {
+        object.emplace_back(field.key, toString(ownerOf(finding)));
+    }
 
-Json jsonOf(const FailedLoad& load) {
-    return objectOf(pair{"name", load.name}, pair{"requester", textOrNull(load.requester)},
-                    pair{"text", load.text});
-}
-
-Json jsonOf(const RealRun& run) {
-    return objectOf(pair{"kind", toString(run.kind)}, pair{"command", run.command},
-                    pair{"ending", toString(run.ending)}, pair{"summary", run.summary},
-                    pair{"exit_status", run.exitStatus},
-                    pair{"error", run.error != 0 ? Json(run.error) : Json()},
-                    pair{"error_text", run.errorText}, pair{"loaded", run.loaded},
-                    pair{"failed", arrayOf(run.failed, [](const FailedLoad& load) { return jsonOf(load); })});
-}
+    const Report& report_;
+};
 
 Json numberOrNull(std::uint64_t number) {
     return number == 0 ? Json() : Json(number);
-}
-
-Json jsonOf(const GpuNeed& need) {
-    return objectOf(pair{"what", need.what}, pair{"needed", need.needed}, pair{"found", need.found},
-                    pair{"severity", need.severity ? Json(toString(*need.severity)) : Json()});
 }
 
 Json jsonOf(const GpuDevice& device) {
@@ -147,10 +128,12 @@ std::string textOf(const Json& document) {
 
 std::string renderJson(const GpuInventory& inventory) {
     const auto convert = [](const auto& item) { return jsonOf(item); };
+    const Report withoutGraph;
+    const JsonWriter write(withoutGraph);
     const CudnnAnswer& cudnn = inventory.cudnn;
     return textOf(
-        objectOf(pair{"schema", schemaVersion}, pair{"headline", inventory.headline},
-                 pair{"platform", toString(inventory.platform)}, pair{"host", jsonOf(inventory.host)},
+        objectOf(pair{"schema", gpuSchemaVersion}, pair{"headline", inventory.headline},
+                 pair{"platform", toString(inventory.platform)}, pair{"host", write(inventory.host)},
                  pair{"source", toString(inventory.machine.source)},
                  pair{"devices", arrayOf(inventory.machine.devices, convert)},
                  pair{"driver", jsonOf(inventory.machine.driver)},
@@ -159,24 +142,11 @@ std::string renderJson(const GpuInventory& inventory) {
                  pair{"cudnn", objectOf(pair{"usable", cudnn.usable}, pair{"summary", cudnn.summary},
                                         pair{"version", textOrNull(cudnn.version)},
                                         pair{"path", textOrNull(cudnn.path)})},
-                 pair{"findings",
-                      arrayOf(cudnn.findings, [](const Finding& finding) { return jsonOf(finding, {}); })}));
+                 pair{"findings", write(cudnn.findings)}));
 }
 
 std::string renderJson(const Report& report) {
-    const auto convert = [](const auto& item) { return jsonOf(item); };
-    return textOf(objectOf(
-        pair{"schema", schemaVersion}, pair{"verdict", toString(report.verdict)},
-        pair{"headline", report.headline}, pair{"inputs", report.inputs},
-        pair{"platform", toString(report.platform)}, pair{"host", jsonOf(report.host)},
-        pair{"machine", report.machine ? Json(toString(*report.machine)) : Json()},
-        pair{"system", report.system}, pair{"gpu_description", report.gpu},
-        pair{"search_path", report.searchPath}, pair{"platforms", arrayOf(report.platforms, convert)},
-        pair{"findings",
-             arrayOf(report.findings, [&](const Finding& finding) { return jsonOf(finding, report); })},
-        pair{"modules", arrayOf(report.modules, convert)}, pair{"edges", arrayOf(report.edges, convert)},
-        pair{"gpu", arrayOf(report.gpuNeeds, convert)}, pair{"assumed", report.assumed},
-        pair{"not_checked", report.notChecked}, pair{"run", report.run ? jsonOf(*report.run) : Json()}));
+    return textOf(JsonWriter(report).withFieldsOf(report, {{"schema", reportSchemaVersion}}));
 }
 
 } // namespace loadlens

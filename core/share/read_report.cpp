@@ -1,3 +1,4 @@
+#include "model/report_fields.h"
 #include "model/text.h"
 #include "system/disk_watch.h"
 
@@ -13,7 +14,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int knownSchema = 1;
 constexpr std::size_t largestMebibytes = 256;
 constexpr int deepestNesting = 32;
 
@@ -84,30 +84,13 @@ public:
         return static_cast<Enum>(found - spellings.begin());
     }
 
-    template <typename Enum>
-    std::optional<Enum> optional() const {
-        return json_ ? std::optional(spelled<Enum>(text())) : std::nullopt;
-    }
-
-    template <typename Enum>
-    Enum as() const {
-        return optional<Enum>().value_or(Enum());
-    }
-
-    template <typename Read>
-    auto list(Read read) const {
+    std::size_t length() const {
         expect(&Json::is_array, "a list");
-        std::vector<std::invoke_result_t<Read, const Value&>> items;
-        for (std::size_t index = 0; json_ && index < json_->size(); ++index)
-            items.push_back(
-                std::invoke(read, Value(&(*json_)[index], place_ + '[' + std::to_string(index) + ']')));
-        return items;
+        return json_ ? json_->size() : 0;
     }
 
-    std::vector<std::string> texts() const { return list(&Value::text); }
-
-    std::vector<std::size_t> indexes(std::size_t count) const {
-        return list([count](const Value& item) { return item.below(count); });
+    Value item(std::size_t index) const {
+        return {&json_->at(index), place_ + '[' + std::to_string(index) + ']'};
     }
 
     [[noreturn]] void refuse(const std::string& fault) const { throw Error(place_ + ' ' + fault); }
@@ -137,120 +120,73 @@ Platform platformFrom(const Value& value) {
             text.substr(std::min(name.size() + 1, text.size()))};
 }
 
-Host hostFrom(const Value& host) {
-    return {host["kind"].as<HostKind>(), host["path"].text(), host["version"].text(), host["cpu"].as<Cpu>(),
-            host["description"].text()};
-}
+/// Reads the parts of one report, as model/report_fields.h lists them.
+class JsonReader {
+public:
+    explicit JsonReader(const Value& saved)
+        : modules_(saved.required("modules").length()), edges_(saved.required("edges").length()) {}
 
-PlatformCount platformCountFrom(const Value& row) {
-    return {.platform = platformFrom(row.required("platform")),
-            .libraries = row["libraries"].below(std::numeric_limits<std::size_t>::max()),
-            .verdict = row["verdict"].optional<Verdict>(),
-            .oldest = row["oldest"].text(),
-            .prerequisites = row["prerequisites"].texts(),
-            .problem = row["problem"].text()};
-}
+    template <typename Part>
+    Part read(const Value& value, FieldRule rule = FieldRule::Optional) const {
+        Part part = {};
+        if constexpr (HasFields<Part>) {
+            forEachField<Part>([&](const auto& field) { readField(value, field, part); });
+        } else if constexpr (isList<Part>) {
+            for (std::size_t index = 0; index < value.length(); ++index)
+                part.push_back(read<typename Part::value_type>(value.item(index), rule));
+        } else if constexpr (isOptional<Part>) {
+            if (value)
+                part = read<typename Part::value_type>(value, rule);
+        } else if constexpr (std::is_enum_v<Part>) {
+            if (value)
+                part = value.spelled<Part>(value.text());
+        } else if constexpr (std::is_same_v<Part, Platform>) {
+            part = platformFrom(value);
+        } else if constexpr (std::is_same_v<Part, std::size_t>) {
+            if (rule == FieldRule::ModuleIndex || rule == FieldRule::EdgeIndex)
+                part = value.below(rule == FieldRule::ModuleIndex ? modules_ : edges_);
+            else if (value)
+                part = value.below(std::numeric_limits<std::size_t>::max());
+        } else if constexpr (std::is_same_v<Part, int>) {
+            part = value.number();
+        } else if constexpr (std::is_same_v<Part, bool>) {
+            part = value.flag();
+        } else {
+            part = value.text();
+        }
+        return part;
+    }
 
-Module moduleFrom(const Value& module) {
-    return {.name = module.required("name").text(),
-            .path = module["path"] ? std::optional(module["path"].text()) : std::nullopt,
-            .status = module.required("status").as<ModuleStatus>(),
-            .version = module["version"].text(),
-            .cpu = module["cpu"].as<Cpu>(),
-            .root = module["root"].flag(),
-            .observed = module["observed"].as<Observed>(),
-            .observedPath = module["observed_path"].text(),
-            .missingSymbols = module["missing_symbols"].texts()};
-}
+private:
+    template <typename Struct, typename Member>
+    void readField(const Value& object, const Field<Struct, Member>& field, Struct& part) const {
+        const bool isRequired =
+            field.rule == FieldRule::Required || (field.rule == FieldRule::ModuleIndex && !isList<Member>);
+        part.*field.member =
+            read<Member>(isRequired ? object.required(field.key) : object[field.key], field.rule);
+    }
 
-Attempt attemptFrom(const Value& attempt) {
-    return {attempt["path"].text(), attempt.required("rule").as<SearchRule>(),
-            attempt.required("outcome").as<Outcome>(), attempt["reason"].text()};
-}
+    template <typename Struct, typename Derived>
+    void readField(const Value&, const DerivedField<Struct, Derived>&, Struct&) const {}
 
-Edge edgeFrom(const Value& edge, const Report& report) {
-    return {.from = edge.required("from").below(report.modules.size()),
-            .to = edge.required("to").below(report.modules.size()),
-            .kind = edge.required("kind").as<EdgeKind>(),
-            .name = edge["name"].text(),
-            .rule = edge["rule"].optional<SearchRule>(),
-            .tried = edge["tried"].list(attemptFrom),
-            .missingSymbols = edge["missing_symbols"].texts(),
-            .missingVersions = edge["missing_versions"].texts()};
-}
+    void readField(const Value& object, const Field<Finding, std::vector<Fix>>& field,
+                   Finding& finding) const {
+        std::vector<Fix>& fixes = finding.*field.member;
+        fixes.resize(object[field.key].length());
+        forEachField<Fix>([&](const auto& column) {
+            const Value cells = object[column.key];
+            if (cells.length() > fixes.size())
+                cells.refuse("has more entries than there are fixes");
+            for (std::size_t index = 0; index < cells.length(); ++index) {
+                auto& cell = fixes[index].*column.member;
+                cell = read<std::remove_reference_t<decltype(cell)>>(cells.item(index));
+            }
+        });
+    }
 
-std::vector<Fix> fixesFrom(const Value& finding) {
-    std::vector<Fix> fixes = finding["fixes"].list([](const Value& fix) { return Fix{fix.text()}; });
-    std::vector<std::string> commands = finding["commands"].texts();
-    if (commands.size() > fixes.size())
-        finding["commands"].refuse("has more entries than there are fixes");
-    for (std::size_t index = 0; index < commands.size(); ++index)
-        fixes[index].command = std::move(commands[index]);
-    return fixes;
-}
-
-Finding findingFrom(const Value& finding, const Report& report) {
-    const auto copyFrom = [](const Value& copy) {
-        return OtherCopy{copy["path"].text(), copy["version"].text()};
-    };
-    return {.code = finding.required("code").as<FindingCode>(),
-            .severity = finding.required("severity").as<Severity>(),
-            .certainty = finding.required("certainty").as<Certainty>(),
-            .subject = finding["subject"].text(),
-            .message = finding.required("message").text(),
-            .evidence = finding["evidence"].texts(),
-            .fixes = fixesFrom(finding),
-            .cause = finding["cause"].text(),
-            .chain = finding["chain"].indexes(report.modules.size()),
-            .edges = finding["edges"].indexes(report.edges.size()),
-            .windowsError = finding["windows_error"].number(),
-            .owner = finding["owner"].optional<Owner>(),
-            .copies = finding["copies"].list(copyFrom),
-            .observed = finding["observed"].flag()};
-}
-
-GpuNeed gpuNeedFrom(const Value& need) {
-    return {need["what"].text(), need["needed"].text(), need["found"].text(),
-            need["severity"].optional<Severity>()};
-}
-
-RealRun runFrom(const Value& run) {
-    const auto failedFrom = [](const Value& load) {
-        return FailedLoad{load["name"].text(), load["requester"].text(), load["text"].text()};
-    };
-    return {.kind = run.required("kind").as<RunKind>(),
-            .command = run["command"].texts(),
-            .ending = run.required("ending").as<RunEnding>(),
-            .summary = run["summary"].text(),
-            .exitStatus = run["exit_status"].number(),
-            .error = run["error"].number(),
-            .errorText = run["error_text"].text(),
-            .loaded = run["loaded"].texts(),
-            .failed = run["failed"].list(failedFrom)};
-}
-
-Report reportFrom(const Value& saved) {
-    Report report = {.inputs = saved["inputs"].texts(),
-                     .verdict = saved.required("verdict").as<Verdict>(),
-                     .headline = saved["headline"].text(),
-                     .platform = platformFrom(saved["platform"]),
-                     .host = hostFrom(saved["host"]),
-                     .system = saved["system"].text(),
-                     .gpu = saved["gpu_description"].text(),
-                     .searchPath = saved["search_path"].texts(),
-                     .platforms = saved["platforms"].list(platformCountFrom),
-                     .modules = saved.required("modules").list(moduleFrom),
-                     .gpuNeeds = saved["gpu"].list(gpuNeedFrom),
-                     .assumed = saved["assumed"].texts(),
-                     .notChecked = saved["not_checked"].texts(),
-                     .machine = saved["machine"].optional<MachineKind>()};
-    report.edges = saved.required("edges").list([&](const Value& edge) { return edgeFrom(edge, report); });
-    report.findings =
-        saved.required("findings").list([&](const Value& each) { return findingFrom(each, report); });
-    if (saved["run"])
-        report.run = runFrom(saved["run"]);
-    return report;
-}
+    std::size_t modules_;
+    std::size_t edges_;
+};
 
 /// Each level costs the parser a hundred times its one byte.
 bool nestsTooDeep(std::string_view text) {
@@ -293,11 +229,11 @@ Json documentFrom(std::string_view bytes) {
 Report parse(std::string_view bytes) {
     const Json document = documentFrom(bytes);
     const Value saved(&document, "");
-    if (const int schema = saved["schema"].number(); schema > knownSchema)
+    if (const int schema = saved["schema"].number(); schema > reportSchemaVersion)
         throw Error("it has schema " + std::to_string(schema) + ", which needs a newer Loadlens");
-    else if (schema != knownSchema || !saved["verdict"])
+    else if (schema != reportSchemaVersion || !saved["verdict"])
         throw Error("it is JSON, but no report of a check");
-    return reportFrom(saved);
+    return JsonReader(saved).read<Report>(saved);
 }
 
 } // namespace

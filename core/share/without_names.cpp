@@ -1,3 +1,4 @@
+#include "model/report_fields.h"
 #include "model/text.h"
 #include "share/names_in_paths.h"
 
@@ -11,44 +12,6 @@ namespace {
 
 std::string_view placeholderFor(bool machine) {
     return machine ? "MACHINE" : "USER";
-}
-
-/// Every text that can hold a path or a program's own words.
-void forEachText(Report& report, const std::function<void(std::string&)>& visit) {
-    const auto each = [&](auto&... texts) { (visit(texts), ...); };
-    const auto all = [&](auto&... lists) { (std::ranges::for_each(lists, std::cref(visit)), ...); };
-    each(report.headline, report.host.path, report.host.description, report.system, report.gpu);
-    all(report.inputs, report.searchPath, report.assumed, report.notChecked);
-    for (PlatformCount& row : report.platforms) {
-        each(row.problem);
-        all(row.prerequisites);
-    }
-    for (Module& module : report.modules) {
-        each(module.name, module.observedPath);
-        if (module.path)
-            each(*module.path);
-    }
-    for (Edge& edge : report.edges) {
-        each(edge.name);
-        for (Attempt& attempt : edge.tried)
-            each(attempt.path, attempt.reason);
-    }
-    for (Finding& finding : report.findings) {
-        each(finding.subject, finding.message, finding.cause);
-        all(finding.evidence);
-        for (Fix& fix : finding.fixes)
-            each(fix.text, fix.command);
-        for (OtherCopy& copy : finding.copies)
-            each(copy.path);
-    }
-    for (GpuNeed& need : report.gpuNeeds)
-        each(need.needed, need.found);
-    if (report.run) {
-        each(report.run->summary, report.run->errorText);
-        all(report.run->command, report.run->loaded);
-        for (FailedLoad& load : report.run->failed)
-            each(load.name, load.requester, load.text);
-    }
 }
 
 bool isLetter(char c) {
