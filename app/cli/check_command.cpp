@@ -19,7 +19,7 @@ ExitStatus analyse(const CheckArguments& arguments, Renderer renderForPeople) {
     const Request request = arguments.loads.request();
     const Report report = inspect(request);
     arguments.output.writeReport(report, request, renderForPeople);
-    return report.verdict == Verdict::Loads ? Succeeds : Fails;
+    return exitStatusOf(report.verdict, request.strict);
 }
 
 Command analysisCommand(std::string name, std::string summary, Renderer render) {

@@ -11,7 +11,11 @@
 // A command declares its options as data, so that only one file compiles the parser.
 namespace loadlens::cli {
 
-enum ExitStatus : std::uint8_t { Succeeds, Fails, CannotJudge };
+enum ExitStatus : std::uint8_t { Succeeds, Fails, CannotJudge, Unknown };
+
+inline ExitStatus exitStatusOf(Verdict verdict, bool strict) {
+    return verdict == Verdict::Loads ? Succeeds : verdict == Verdict::Fails || strict ? Fails : Unknown;
+}
 
 struct Option {
     /// "-o,--output", or "INPUT" for the arguments without a name.

@@ -64,7 +64,7 @@ void LoadOptions::addTo(std::vector<Option>& options, const std::string& inputHe
             {"--preload", &loads_.preloads, "FILE", "A library that the program loads first"},
             {"--library", &loads_.libraries, "NAME", "System.loadLibrary(NAME), in place of an input"},
             {"--library-path", &libraryPath_, "DIR", "java.library.path, in place of the JVM's default"},
-            {"--strict", &loads_.strict, "", "Fail on warnings too"},
+            {"--strict", &loads_.strict, "", "Fail on warnings and on an unknown verdict too"},
         });
 }
 

@@ -57,7 +57,8 @@ std::chrono::milliseconds timeLimitOf(double seconds) {
 
 ExitStatus dispatch(const std::vector<Command>& commands, std::vector<std::string> arguments) {
     CLI::App app("Explains why a native library does not load, and what fixes it.", "loadlens");
-    app.footer("Exit status: 0 it loads, 1 it fails, 2 the command could not do its job.");
+    app.footer(
+        "Exit status: 0 it loads, 1 it fails, 2 the command could not do its job, 3 the verdict is unknown.");
     app.allow_windows_style_options(false);
     app.set_version_flag("--version", "loadlens " + std::string(version()));
     app.require_subcommand(0, 1);

@@ -23,7 +23,7 @@ ExitStatus writeCopy(const RepairArguments& arguments) {
     // Here --output names the copy, so the answer always goes to standard output.
     const OutputOptions terminal;
     terminal.write(arguments.json ? renderJson(result) : renderText(result, terminal.style()), {});
-    return result.isFixed() ? Succeeds : Fails;
+    return exitStatusOf(result.check.verdict, request.strict);
 }
 
 } // namespace

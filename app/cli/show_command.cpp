@@ -22,7 +22,7 @@ ExitStatus show(const ShowArguments& arguments) {
     if (arguments.tree)
         asText = renderTree;
     arguments.output.writeReport(report, {.inputs = {arguments.file}}, asText);
-    return report.verdict == Verdict::Loads ? Succeeds : Fails;
+    return exitStatusOf(report.verdict, false);
 }
 
 } // namespace

@@ -45,7 +45,7 @@ ExitStatus traceProgram(const TraceArguments& arguments) {
     request.finish = stopOnInterrupt();
     const Report report = trace(request);
     arguments.output.writeReport(report, {});
-    return report.verdict == Verdict::Loads ? Succeeds : Fails;
+    return exitStatusOf(report.verdict, request.strict);
 }
 
 } // namespace
@@ -59,7 +59,7 @@ Command traceCommand() {
         {"--cwd", &request.currentFolder, "DIR", "Start it in this folder"},
         {"--follow", &request.follow, "",
          "Wait for the programs that it leaves running, instead of ending them"},
-        {"--strict", &request.strict, "", "Fail on warnings too"}};
+        {"--strict", &request.strict, "", "Fail on warnings and on an unknown verdict too"}};
     arguments->output.addForReportTo(arguments->outputOptions);
     options.insert(options.end(), arguments->outputOptions.begin(), arguments->outputOptions.end());
     return {"trace", "Run a program, and record what it loads and fails to load", std::move(options),

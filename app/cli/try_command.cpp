@@ -18,7 +18,7 @@ ExitStatus tryInputs(const TryArguments& arguments) {
     const Request request = arguments.loads.request();
     const Report report = tryLoad(request, timeLimitOf(arguments.seconds), {}, stopOnInterrupt());
     arguments.output.writeReport(report, request);
-    return report.verdict == Verdict::Loads ? Succeeds : Fails;
+    return exitStatusOf(report.verdict, request.strict);
 }
 
 } // namespace

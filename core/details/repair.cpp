@@ -48,9 +48,9 @@ Binary openOriginal(const std::string& path) {
         if (const Module& module = report.modules[other.module]; !module.root)
             throw Error(
                 fmt::format("{} it; try repairing its dependency {}", start, module.path.value_or("")));
-    if (report.verdict == Verdict::Fails)
+    if (report.verdict != Verdict::Loads && !report.findings.empty())
         throw Error(fmt::format("{} this: {}; loadlens check names the fixes", start,
-                                report.findings.front().message));
+                                problems(report).front().message));
     if (file.elf && !file.isProgram() && file.elf->wantsExecutableStack() && !report.platform.musl)
         throw Error(fmt::format("{} loads here; to clear its executable stack, which glibc 2.41 refuses, add "
                                 "--platform {}@2.41",

@@ -90,11 +90,12 @@ std::string renderText(const FileDetails& details, TextStyle style) {
 }
 
 std::string renderText(const Repair& repair, TextStyle style) {
-    const bool fixed = repair.isFixed();
-    std::string text = fmt::format(
-        "{}  {}\n\n",
-        inked(inked(fixed ? "FIXED" : "STILL FAILS", fixed ? Ink::Green : Ink::Red, style), Ink::Bold, style),
-        repair.check.headline);
+    const Verdict verdict = repair.check.verdict;
+    const std::string_view word = repair.isFixed()            ? "FIXED"
+                                  : verdict == Verdict::Fails ? "STILL FAILS"
+                                                              : "UNKNOWN";
+    std::string text = fmt::format("{}  {}\n\n", inked(inked(word, inkOf(verdict), style), Ink::Bold, style),
+                                   repair.check.headline);
     const auto line = [&](std::string_view label, std::string_view value) {
         text += fmt::format("{}  {}\n", inked(fmt::format("{:>7}", label), Ink::Faint, style), value);
     };

@@ -2,8 +2,10 @@
 
 #include "model/text.h"
 
+#include <map>
+#include <numeric>
 #include <set>
-#include <unordered_map>
+#include <tuple>
 
 namespace loadlens {
 namespace {
@@ -30,6 +32,10 @@ Finding merge(const std::vector<const Finding*>& members) {
         for (const Fix& fix : member->fixes)
             if (fixesSeen.emplace(fix.text, fix.command).second)
                 merged.fixes.push_back(fix);
+        for (const std::string& guess : member->guesses)
+            appendUnique(merged.guesses, guess);
+        if (!member->guesses.empty())
+            merged.certainty = std::max(merged.certainty, member->certainty);
         if (member != members.front())
             merged.edges.insert(merged.edges.end(), member->edges.begin(), member->edges.end());
     }
@@ -49,26 +55,47 @@ Owner ownerOf(const Finding& finding) {
 }
 
 bool isFailure(const Finding& finding, bool strict) {
-    return finding.severity <= (strict ? Severity::Warning : Severity::Error);
+    return finding.severity == Severity::Error ||
+           (strict && finding.severity == Severity::Warning && !finding.undecided);
+}
+
+const Finding* decidingFinding(const std::vector<Finding>& findings, bool strict) {
+    auto found = std::ranges::find_if(findings, [&](const Finding& each) { return isFailure(each, strict); });
+    if (found == findings.end())
+        found = std::ranges::find_if(findings, &Finding::undecided);
+    return found == findings.end() ? nullptr : &*found;
 }
 
 Verdict verdictOf(const std::vector<Finding>& findings, bool strict) {
-    const auto fails = [&](const Finding& finding) { return isFailure(finding, strict); };
-    return std::ranges::any_of(findings, fails) ? Verdict::Fails : Verdict::Loads;
+    const Finding* deciding = decidingFinding(findings, strict);
+    return deciding == nullptr            ? Verdict::Loads
+           : isFailure(*deciding, strict) ? Verdict::Fails
+                                          : Verdict::Unknown;
+}
+
+void sortFindings(std::vector<Finding>& findings) {
+    std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
+        return std::tuple(finding.severity, !finding.undecided, !finding.observed);
+    });
 }
 
 std::vector<std::size_t> problemOfEach(const std::vector<Finding>& findings) {
-    std::vector<std::size_t> indexes;
-    std::unordered_map<std::string, std::size_t> problemOfCause;
+    std::vector<std::size_t> order(findings.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_partition(order, [&](std::size_t i) {
+        return findings[i].severity == Severity::Error || findings[i].undecided;
+    });
+    std::vector<std::size_t> indexes(findings.size());
+    std::map<std::tuple<std::string_view, Severity, bool>, std::size_t> problemOfCause;
     std::size_t count = 0;
-    for (const Finding& finding : findings) {
-        std::size_t problem = count;
-        if (!finding.cause.empty())
-            problem =
-                problemOfCause.try_emplace(finding.cause + std::string(toString(finding.severity)), count)
-                    .first->second;
-        count = std::max(count, problem + 1);
-        indexes.push_back(problem);
+    for (const std::size_t i : order) {
+        const Finding& finding = findings[i];
+        indexes[i] =
+            finding.cause.empty()
+                ? count
+                : problemOfCause.try_emplace({finding.cause, finding.severity, finding.undecided}, count)
+                      .first->second;
+        count = std::max(count, indexes[i] + 1);
     }
     return indexes;
 }
@@ -85,6 +112,31 @@ std::vector<Finding> problems(const Report& report) {
     for (const auto& members : groups)
         result.push_back(merge(members));
     return result;
+}
+
+std::optional<Finding> undecidedProblem(const Report& report) {
+    if (report.verdict == Verdict::Unknown)
+        for (Finding& problem : problems(report))
+            if (problem.undecided)
+                return std::move(problem);
+    return std::nullopt;
+}
+
+bool hasNothingToLoad(const Report& report) {
+    return report.noNativeCode && report.verdict == Verdict::Loads;
+}
+
+std::vector<PlatformCount> verdictsElsewhere(const Report& report) {
+    Platform own = report.platform;
+    own.version.clear();
+    std::vector<PlatformCount> rows;
+    for (const PlatformCount& row : report.platforms) {
+        if (row.platform == own && row.verdict == report.verdict)
+            return {};
+        if (row.verdict)
+            rows.push_back(row);
+    }
+    return rows;
 }
 
 } // namespace loadlens

@@ -68,7 +68,36 @@ std::string basisOf(const Report& report) {
 } // namespace
 
 std::string_view verdictWord(const Report& report) {
-    return report.verdict == Verdict::Loads ? "LOADS" : "FAILS";
+    switch (report.verdict) {
+    case Verdict::Fails: return "FAILS";
+    case Verdict::Unknown: return "UNKNOWN";
+    case Verdict::Loads: break;
+    }
+    return hasNothingToLoad(report) ? "NO NATIVE CODE" : "LOADS";
+}
+
+LabelledLines leadLines(const Report& report) {
+    LabelledLines lines;
+    if (const auto problem = undecidedProblem(report)) {
+        lines.push_back({labelOf(*problem), problem->message});
+        if (!problem->fixes.empty()) {
+            const Fix& step = problem->fixes.front();
+            lines.push_back(
+                {labelOfFix(*problem, 0), step.text + (step.command.empty() ? "" : ":  ") + step.command});
+        }
+    }
+    for (const PlatformCount& row : verdictsElsewhere(report))
+        lines.push_back({toString(row.verdict.value_or(Verdict::Unknown)),
+                         "on " + describe(row.platform) + (row.problem.empty() ? "" : ": ") + row.problem});
+    return lines;
+}
+
+std::string_view labelOf(const Finding& problem) {
+    return problem.undecided ? toString(Verdict::Unknown) : toString(problem.severity);
+}
+
+std::string_view labelOfFix(const Finding& problem, std::size_t index) {
+    return problem.undecided && index == 0 ? "settle" : "fix";
 }
 
 LabelledLines targetLines(const Report& report) {

@@ -13,8 +13,18 @@ struct LabelledLine {
 
 using LabelledLines = std::vector<LabelledLine>;
 
-/// "FAILS" or "LOADS".
+/// "LOADS", "FAILS", "UNKNOWN" or "NO NATIVE CODE".
 std::string_view verdictWord(const Report& report);
+
+/// What the verdict alone would leave open: the problem behind an unknown one and the step that settles it,
+/// or the verdicts of the inputs' own platforms.
+LabelledLines leadLines(const Report& report);
+
+/// Its severity, or "unknown" for an undecided one.
+std::string_view labelOf(const Finding& problem);
+
+/// "fix", or "settle" for the step that settles an undecided problem.
+std::string_view labelOfFix(const Finding& problem, std::size_t index);
 
 /// The host, the OS, the GPU, and whether anything ran.
 LabelledLines targetLines(const Report& report);

@@ -14,11 +14,18 @@ Ink inkOf(Severity severity) {
     return severity == Severity::Error ? Ink::Red : severity == Severity::Warning ? Ink::Yellow : Ink::Cyan;
 }
 
+Ink inkOf(const Finding& problem) {
+    return problem.undecided ? inkOf(Verdict::Unknown) : inkOf(problem.severity);
+}
+
+Ink inkOf(Verdict verdict) {
+    return verdict == Verdict::Fails ? Ink::Red : verdict == Verdict::Unknown ? Ink::Magenta : Ink::Green;
+}
+
 std::string verdictLine(const Report& report, TextStyle style) {
-    const bool loads = report.verdict == Verdict::Loads;
-    return fmt::format(
-        "{}  {}\n", inked(inked(verdictWord(report), loads ? Ink::Green : Ink::Red, style), Ink::Bold, style),
-        report.headline);
+    const std::string word =
+        inked(verdictWord(report), inkOf(report.verdict), hasNothingToLoad(report) ? TextStyle{} : style);
+    return fmt::format("{}  {}\n", inked(word, Ink::Bold, style), report.headline);
 }
 
 } // namespace loadlens

@@ -5,10 +5,20 @@
 namespace loadlens {
 
 /// The values are ANSI codes.
-enum class Ink : std::uint8_t { Bold = 1, Faint = 2, Red = 31, Green = 32, Yellow = 33, Cyan = 36 };
+enum class Ink : std::uint8_t {
+    Bold = 1,
+    Faint = 2,
+    Red = 31,
+    Green = 32,
+    Yellow = 33,
+    Magenta = 35,
+    Cyan = 36
+};
 
 std::string inked(std::string_view text, Ink ink, TextStyle style);
 Ink inkOf(Severity severity);
+Ink inkOf(const Finding& problem);
+Ink inkOf(Verdict verdict);
 
 /// "FAILS  a.dll in java.exe", with its line end.
 std::string verdictLine(const Report& report, TextStyle style);

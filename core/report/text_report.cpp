@@ -1,3 +1,4 @@
+#include "model/problems.h"
 #include "model/text.h"
 #include "report/rows.h"
 #include "report/run_text.h"
@@ -28,7 +29,10 @@ public:
     }
 
     const std::string& writeProblems() {
-        for (const Finding& problem : style_.verbose ? report_.findings : problems(report_))
+        std::vector<Finding> all = style_.verbose ? report_.findings : problems(report_);
+        if (style_.verbose)
+            sortFindings(all);
+        for (const Finding& problem : all)
             writeProblem(problem);
         return text_;
     }
@@ -59,7 +63,7 @@ private:
             problem.windowsError != 0 ? fmt::format(", Windows error {}", problem.windowsError) : "";
         const std::string owner =
             problem.fixes.empty() ? "" : fmt::format(", {}'s fix", toString(ownerOf(problem)));
-        line(toString(problem.severity), inkOf(problem.severity),
+        line(labelOf(problem), inkOf(problem),
              fmt::format("{}{}  {}", inked(problem.message, Ink::Bold, style_), padding,
                          inked(fmt::format("{}{}{}{}", toString(problem.certainty),
                                            problem.observed ? ", observed" : "", error, owner),
@@ -68,16 +72,19 @@ private:
         const bool shortened = brief_ && problem.code == FindingCode::MissingLibrary;
         for (std::size_t i = 0; i < problem.evidence.size() && !(shortened && i == briefLines); ++i)
             detail("", problem.evidence[i]);
+        for (const std::string& guess : problem.guesses)
+            detail("guess", guess);
         if (!brief_)
             writeCopies(problem);
         if (problem.chain.size() > 1 && !brief_)
             detail("chain", chainOf(report_, problem, style_.verbose));
         if (!brief_ || problem.code == FindingCode::NotOnLibraryPath)
             writeTrail(problem);
-        for (const Fix& fix : problem.fixes) {
+        for (std::size_t i = 0; i < problem.fixes.size(); ++i) {
+            const Fix& fix = problem.fixes[i];
             const std::string command = inked(fix.command, Ink::Cyan, style_);
             const bool oneLine = fix.text.size() + fix.command.size() < 90;
-            line("fix", Ink::Green,
+            line(labelOfFix(problem, i), Ink::Green,
                  fix.command.empty()
                      ? fix.text
                      : fmt::format("{}:{}{}", fix.text, oneLine ? "  " : "\n           ", command));
@@ -121,6 +128,7 @@ private:
         const auto& rows = report_.platforms;
         return std::ranges::count_if(rows, [](const PlatformCount& row) { return row.verdict.has_value(); }) >
                    1 ||
+               !verdictsElsewhere(report_).empty() ||
                (rows.size() == 1 && (!rows.front().oldest.empty() || !rows.front().prerequisites.empty()));
     }
 
@@ -134,9 +142,7 @@ private:
                 needs.insert(needs.begin(), row.oldest + " or later");
             detail(std::exchange(label, ""),
                    fmt::format("{:<22}  {}{}{}", toString(row.platform),
-                               inked(toString(*row.verdict),
-                                     row.verdict == Verdict::Loads ? Ink::Green : inkOf(Severity::Error),
-                                     style_),
+                               inked(toString(*row.verdict), inkOf(*row.verdict), style_),
                                needs.empty() ? "" : "  needs ", listOf(needs)));
             if (!row.problem.empty())
                 detail("", "  " + row.problem);

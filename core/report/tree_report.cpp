@@ -23,7 +23,10 @@ public:
     }
 
     std::string write() {
-        text_ = verdictLine(report_, style_) + runText(report_, style_);
+        text_ = verdictLine(report_, style_);
+        for (const auto& [label, text] : leadLines(report_))
+            writeLine(label, Ink::Faint, text);
+        text_ += runText(report_, style_);
         for (ModuleId id = 0; id < report_.modules.size(); ++id)
             if (report_.modules[id].root && !placed_[id]) {
                 place(id);
@@ -33,10 +36,7 @@ public:
         if (!all.empty())
             text_ += '\n';
         for (const Finding& problem : all)
-            text_ += fmt::format(
-                "{}  {}\n",
-                inked(fmt::format("{:>7}", toString(problem.severity)), inkOf(problem.severity), style_),
-                problem.message);
+            writeLine(loadlens::labelOf(problem), inkOf(problem), problem.message);
         return std::move(text_);
     }
 
@@ -47,6 +47,10 @@ private:
         std::size_t depth = 0;
         bool last = false;
     };
+
+    void writeLine(std::string_view label, Ink ink, std::string_view text) {
+        text_ += fmt::format("{}  {}\n", inked(fmt::format("{:>7}", label), ink, style_), text);
+    }
 
     /// Each module is unfolded once, as near to the root as it occurs.
     void place(ModuleId root) {

@@ -73,6 +73,20 @@ Tone toneOf(Severity severity) {
                                            : Tone::Note;
 }
 
+Tone toneOf(const Finding& finding) {
+    return finding.undecided ? Tone::Unknown : toneOf(finding.severity);
+}
+
+Tone toneOf(Verdict verdict) {
+    return verdict == Verdict::Fails     ? Tone::Error
+           : verdict == Verdict::Unknown ? Tone::Unknown
+                                         : Tone::Plain;
+}
+
+Tone toneOf(const Report& report) {
+    return hasNothingToLoad(report) ? Tone::Note : toneOf(report.verdict);
+}
+
 bool isHard(EdgeKind kind) {
     return kind == EdgeKind::Required || kind == EdgeKind::Forwarded;
 }

@@ -23,16 +23,16 @@ constexpr std::string_view head = R"(<!DOCTYPE html>
 <meta name="viewport" content="width=device-width, initial-scale=1"/>
 <style>
 :root { color-scheme: light dark; --paper: #fff; --ink: #1f2328; --muted: #59636e; --rule: #d1d9e0;
-  --wash: #f6f8fa; --error: #c0221a; --warning: #946200; --loads: #187338; }
+  --wash: #f6f8fa; --error: #c0221a; --warning: #946200; --loads: #187338; --unknown: #6f42c1; }
 @media (prefers-color-scheme: dark) { :root { --paper: #15181c; --ink: #e6edf3; --muted: #9aa4af;
-  --rule: #3a414a; --wash: #1d2228; --error: #ff8a80; --warning: #f0c05a; --loads: #6fd68f; } }
+  --rule: #3a414a; --wash: #1d2228; --error: #ff8a80; --warning: #f0c05a; --loads: #6fd68f; --unknown: #c3a6ff; } }
 body { font: 15px/1.5 system-ui, sans-serif; color: var(--ink); background: var(--paper);
   max-width: 1180px; margin: 28px auto; padding: 0 20px; overflow-wrap: anywhere; }
 h1 { font-size: 22px; margin: 0 0 12px; }
 h2 { font-size: 17px; margin: 28px 0 8px; }
 h3 { font-size: 15px; margin: 0 0 6px; }
 .error, .fails { --tone: var(--error); } .warning { --tone: var(--warning); }
-.loads { --tone: var(--loads); } .note { --tone: var(--muted); }
+.loads { --tone: var(--loads); } .note { --tone: var(--muted); } .unknown { --tone: var(--unknown); }
 b { color: var(--tone); margin-right: .4em; }
 small, summary, footer, th { color: var(--muted); font-weight: normal; }
 small { margin-left: .4em; }
@@ -119,20 +119,21 @@ std::string trailOf(const Report& report, const Finding& problem) {
 }
 
 std::string sectionOf(const Report& report, const Finding& problem) {
-    const std::string severity(toString(problem.severity));
-    std::string html = "<section class=\"" + severity + "\">\n<h3>" + textIn("b", severity) + ' ' +
+    const std::string label(labelOf(problem));
+    std::string html = "<section class=\"" + label + "\">\n<h3>" + textIn("b", label) + ' ' +
                        textIn("span", problem.message) + ' ' + textIn("small", standingOf(problem)) +
                        "</h3>\n<table>\n";
-    const auto addLines = [&](std::string_view label, const std::vector<std::string>& lines) {
+    const auto addLines = [&](std::string_view title, const std::vector<std::string>& lines) {
         for (const std::string& line : lines)
-            html += factRow(&line == &lines.front() ? label : "", textIn("code", line));
+            html += factRow(&line == &lines.front() ? title : "", textIn("code", line));
     };
     if (problem.chain.size() > 1)
         addLines("chain", {chainOf(report, problem, true)});
     addLines("why", problem.evidence);
+    addLines("guess", problem.guesses);
     addLines("copies", competingCopies(report, problem, join(problem.evidence, "\n")));
-    for (const Fix& fix : problem.fixes)
-        html += factRow("fix",
+    for (std::size_t index = 0; const Fix& fix : problem.fixes)
+        html += factRow(labelOfFix(problem, index++),
                         textIn("div", fix.text) + (fix.command.empty() ? "" : textIn("code", fix.command)));
     return html + "</table>\n" + trailOf(report, problem) + "</section>\n";
 }
@@ -189,9 +190,13 @@ std::string renderHtml(const Diagnosis& diagnosis, bool unfolded) {
     const Report& report = diagnosis.report;
     std::string html = std::string(head) +
                        textIn("title", std::string(verdictWord(report)) + ": " + report.headline) +
-                       "\n</head>\n<body>\n<h1 class=\"" + std::string(toString(report.verdict)) + "\">" +
-                       textIn("b", verdictWord(report)) + ' ' + textIn("span", report.headline) + "</h1>\n" +
-                       factTable(targetLines(report));
+                       "\n</head>\n<body>\n<h1 class=\"" +
+                       std::string(hasNothingToLoad(report) ? "note" : toString(report.verdict)) + "\">" +
+                       textIn("b", verdictWord(report)) + ' ' + textIn("span", report.headline) + "</h1>\n";
+    if (const LabelledLines lead = leadLines(report); !lead.empty())
+        html += "<section class=\"" + std::string(toString(report.verdict)) + "\">\n" + factTable(lead) +
+                "</section>\n";
+    html += factTable(targetLines(report));
     if (report.run)
         html += titled("Real run", true, runOf(report));
     std::string sections;
@@ -200,7 +205,8 @@ std::string renderHtml(const Diagnosis& diagnosis, bool unfolded) {
     html += titled("Problems", true, sections.empty() ? textIn("p", "No problem was found.") : sections);
     html += titled("Dependencies", !report.modules.empty(), graphOf(diagnosis, unfolded) + modulesOf(report));
     html += titled("GPU code", !report.gpuNeeds.empty(), gpuNeedsOf(report));
-    html += titled("Platforms", report.platforms.size() > 1, platformsOf(report));
+    html += titled("Platforms", report.platforms.size() > 1 || !verdictsElsewhere(report).empty(),
+                   platformsOf(report));
     html += titled("Search path", !report.searchPath.empty(),
                    folded(countOf(report.searchPath.size(), "folder", "folders"),
                           bullets(namedFolders(report.searchPath))));

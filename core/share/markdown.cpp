@@ -124,6 +124,7 @@ void addBlock(Lines& lines, const LabelledLines& rows) {
 
 LabelledLines detailsOf(const Report& report, const Finding& problem) {
     constexpr std::size_t mostEvidence = 5;
+    constexpr std::size_t mostGuesses = 3;
     constexpr std::size_t mostCopies = 3;
     constexpr std::size_t mostFixes = 2;
     LabelledLines rows;
@@ -134,6 +135,8 @@ LabelledLines detailsOf(const Report& report, const Finding& problem) {
         rows.push_back({i == 0 ? "why" : "", problem.evidence[i]});
         said += problem.evidence[i] + '\n';
     }
+    for (std::size_t i = 0; i < std::min(problem.guesses.size(), mostGuesses); ++i)
+        rows.push_back({"guess", problem.guesses[i]});
     const auto copies = competingCopies(report, problem, said);
     for (std::size_t i = 0; i < std::min(copies.size(), mostCopies); ++i)
         rows.push_back({i == 0 ? "copies" : "", copies[i]});
@@ -141,13 +144,13 @@ LabelledLines detailsOf(const Report& report, const Finding& problem) {
         const Fix& fix = problem.fixes[i];
         // Half a command is worse than none.
         const bool fits = !fix.command.empty() && fix.text.size() + fix.command.size() + 3 <= longestLine;
-        rows.push_back({"fix", fits ? fix.text + ":  " + fix.command : fix.text});
+        rows.push_back({labelOfFix(problem, i), fits ? fix.text + ":  " + fix.command : fix.text});
     }
     return rows;
 }
 
 std::string titleOf(const Finding& problem, const InlineText& inlineText) {
-    return "**" + std::string(toString(problem.severity)) + "** " + inlineText(problem.message) + " (" +
+    return "**" + std::string(labelOf(problem)) + "** " + inlineText(problem.message) + " (" +
            standingOf(problem) + ')';
 }
 
@@ -178,6 +181,10 @@ void addProblems(Lines& lines, const Report& report, const InlineText& inlineTex
 std::string renderMarkdown(const Report& report) {
     const InlineText inlineText(report);
     Lines lines = {"### " + std::string(verdictWord(report)) + ": " + inlineText(report.headline), ""};
+    if (const LabelledLines lead = leadLines(report); !lead.empty()) {
+        addBlock(lines, lead);
+        lines.emplace_back();
+    }
     for (const auto& [label, text] : targetLines(report))
         lines.push_back("- **" + std::string(label) + ":** " + inlineText(text));
     Lines needs;

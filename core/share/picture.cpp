@@ -40,18 +40,19 @@ public:
         const auto addLine = [&](std::string_view word, Picture::Colour ink, std::string_view text,
                                  bool bold) {
             write({margin, top_ + lineHeight / 2}, std::string(word), ink, true);
-            write({margin + widthOf("warning "), top_ + lineHeight / 2},
+            write({margin + std::max(widthOf("warning "), widthOf(std::string(word) + ' ')),
+                   top_ + lineHeight / 2},
                   elided(printable(text), longestCaption), textInk, bold);
             top_ += lineHeight;
         };
         const Report& report = diagnosis.report;
-        addLine(verdictWord(report), report.verdict == Verdict::Loads ? successInk : inkOf(Tone::Error),
+        addLine(verdictWord(report), toneOf(report) == Tone::Plain ? successInk : inkOf(toneOf(report)),
                 report.headline, true);
         if (report.run)
             addLine("result", mutedInk, report.run->summary, false);
         const auto& all = diagnosis.problems;
         for (std::size_t i = 0; i < std::min(all.size(), mostProblems); ++i)
-            addLine(toString(all[i].severity), inkOf(toneOf(all[i].severity)), all[i].message, false);
+            addLine(labelOf(all[i]), inkOf(toneOf(all[i])), all[i].message, false);
         if (all.size() > mostProblems)
             addLine("", textInk, "and " + std::to_string(all.size() - mostProblems) + " more", false);
     }

@@ -97,7 +97,10 @@ Sketch sketchOf(const Diagnosis& diagnosis, bool unfolded) {
 }
 
 Picture::Colour inkOf(Tone tone) {
-    return tone == Tone::Error ? 0xc0221a : tone == Tone::Warning ? 0x946200 : mutedInk;
+    return tone == Tone::Error     ? 0xc0221a
+           : tone == Tone::Unknown ? 0x6f42c1
+           : tone == Tone::Warning ? 0x946200
+                                   : mutedInk;
 }
 
 Picture::Colour strokeOf(Tone tone) {

@@ -59,7 +59,8 @@ Report fullReport(const std::string& mark) {
                         .windowsError = 126,
                         .owner = Owner::Publisher,
                         .copies = {{at(R"(sdk\gone.dll)"), "9.1"}},
-                        .observed = true}};
+                        .observed = true,
+                        .guesses = {"The program starts in " + at("bin")}}};
     report.run = {.kind = RunKind::Trace,
                   .command = {at("java.exe"), "Main"},
                   .ending = RunEnding::Crashed,
@@ -70,6 +71,32 @@ Report fullReport(const std::string& mark) {
                   .loaded = {at("hook.dll")},
                   .failed = {{"plugin.dll" + mark, at("hook.dll"), "no such module" + mark}}};
     return report;
+}
+
+Report unknownReport() {
+    Report report = {.inputs = {"/app/voice.jar"},
+                     .verdict = Verdict::Unknown,
+                     .headline = "voice.jar in a JVM",
+                     .platform = {Os::Linux, Cpu::X64}};
+    report.findings = {{.severity = Severity::Warning, .subject = "libold.so", .message = "libold.so is old"},
+                       {.code = FindingCode::UnreachableLibrary,
+                        .severity = Severity::Warning,
+                        .certainty = Certainty::Possible,
+                        .subject = "libnear.so",
+                        .message = "libnear.so may not be unpacked",
+                        .fixes = {{"Load it for real", "loadlens try voice.jar"}, {"Or unpack it yourself"}},
+                        .guesses = {"The jar unpacks only one file"},
+                        .undecided = true}};
+    return report;
+}
+
+Report reportForAnotherPlatform() {
+    return {.inputs = {"/app/win.jar"},
+            .verdict = Verdict::Fails,
+            .headline = "win.jar in a JVM",
+            .platform = {Os::Linux, Cpu::X64},
+            .platforms = {{.platform = {Os::Windows, Cpu::X64}, .libraries = 1, .verdict = Verdict::Loads}},
+            .findings = {{.code = FindingCode::NoNativeForPlatform, .message = "Nothing is for Linux"}}};
 }
 
 } // namespace loadlens::test

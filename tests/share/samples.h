@@ -11,4 +11,10 @@ Report fullReport(const std::string& mark = {});
 /// Markup of every format that a report is written in.
 inline const std::string hostileMark = R"(<script>&amp;"]\N`[a](http://x.example)```*b*@c\)";
 
+/// An undecided finding about libnear.so, after a plain warning about libold.so.
+Report unknownReport();
+
+/// It fails on Linux, for which it holds nothing, and loads on Windows.
+Report reportForAnotherPlatform();
+
 } // namespace loadlens::test

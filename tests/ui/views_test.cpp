@@ -72,6 +72,36 @@ private slots:
         QCOMPARE(QApplication::clipboard()->text(), "winget install \"Gone SDK\"");
     }
 
+    void anUnknownVerdictLeadsWithTheStepThatSettlesIt() {
+        Report report = {.inputs = {"sample.jar"}, .verdict = Verdict::Unknown};
+        report.findings = {{.severity = Severity::Warning, .message = "a.dll is old"},
+                           {.severity = Severity::Warning,
+                            .message = "b.dll may not be unpacked",
+                            .fixes = {{"Try it"}},
+                            .guesses = {"Only one file is unpacked"},
+                            .undecided = true}};
+        const Showing ui(report);
+        QCOMPARE(ui.text("verdict"), "Unknown");
+        QCOMPARE(ui.text("lead"), "b.dll may not be unpacked\nTo settle it: Try it");
+        EXPECT(ui.says("Problem details", {"b.dll", "Unknown", "Only one file is unpacked", "To settle it"}));
+    }
+
+    void noNativeCodeIsNotShownAsLoads() {
+        const Showing ui(Report{.inputs = {"sample.jar"}, .noNativeCode = true});
+        QCOMPARE(ui.text("verdict"), "No native code");
+    }
+
+    void theInputsOwnPlatformIsShownBesideAFailureHere() {
+        const Showing ui(
+            Report{.inputs = {"sample.jar"},
+                   .verdict = Verdict::Fails,
+                   .platform = {Os::Linux, Cpu::X64},
+                   .platforms = {{.platform = {Os::Windows, Cpu::X64}, .verdict = Verdict::Loads}}});
+        QCOMPARE(ui.text("lead"), "Loads on Windows x64");
+        ui.click("1 platform");
+        EXPECT(ui.says("Assumed and not checked", {"Loads  Windows x64"}));
+    }
+
     void caveatsAppearOnRequest() {
         const Showing ui;
         QCOMPARE(ui.text("Assumed and not checked"), "");

@@ -138,7 +138,10 @@ void RepairDialog::showRepair(const Repair& repair) {
     // Until another name is given.
     write_->setEnabled(false);
     outcome_->setContent([repair](TextWriter& out) {
-        out.toned(repair.isFixed() ? "Fixed" : "Still fails", repair.isFixed() ? Tone::Plain : Tone::Error);
+        out.toned(repair.isFixed()                         ? "Fixed"
+                  : repair.check.verdict == Verdict::Fails ? "Still fails"
+                                                           : "Unknown",
+                  toneOf(repair.check.verdict));
         out.muted("  " + toQString(repair.check.headline));
         out.paragraph(true).plain("Wrote " + toQString(repair.output));
         for (const Cure& cure : repair.cures)

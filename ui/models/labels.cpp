@@ -7,6 +7,12 @@
 namespace loadlens::ui {
 namespace {
 
+QString capitalized(std::string_view word) {
+    QString label = toQString(word);
+    label[0] = label[0].toUpper();
+    return label;
+}
+
 QString troubleOfFinding(const Finding& finding) {
     switch (finding.code) {
     case FindingCode::UnreachableLibrary:
@@ -19,6 +25,7 @@ QString troubleOfFinding(const Finding& finding) {
     case FindingCode::WrongLibc: return "wrong libc";
     case FindingCode::DamagedFile: return "damaged";
     case FindingCode::OsTooOld: return "needs a newer OS";
+    case FindingCode::WrongRelease: return "wrong release";
     case FindingCode::BlockedByPolicy: return "blocked";
     default: return {};
     }
@@ -54,9 +61,19 @@ QString plainToolTip(const QString& text) {
 }
 
 QString severityLabel(Severity severity) {
-    QString label = toQString(toString(severity));
-    label[0] = label[0].toUpper();
-    return label;
+    return capitalized(toString(severity));
+}
+
+QString problemLabel(const Finding& problem) {
+    return problem.undecided ? verdictLabel(Verdict::Unknown) : severityLabel(problem.severity);
+}
+
+QString fixLabel(const Finding& problem, const Fix& fix) {
+    return problem.undecided && fix == problem.fixes.front() ? "To settle it" : "Fix";
+}
+
+QString verdictLabel(Verdict verdict) {
+    return capitalized(toString(verdict));
 }
 
 QString kindLabel(EdgeKind kind) {

@@ -20,6 +20,15 @@ QString plainToolTip(const QString& text);
 /// "Error", "Warning" or "Note".
 QString severityLabel(Severity severity);
 
+/// The same, or "Unknown" for an undecided problem.
+QString problemLabel(const Finding& problem);
+
+/// "Fix", or "To settle it" for the first step of an undecided problem.
+QString fixLabel(const Finding& problem, const Fix& fix);
+
+/// "Loads", "Fails" or "Unknown".
+QString verdictLabel(Verdict verdict);
+
 /// When a library is loaded, such as "delay-loaded"; empty for an ordinary import.
 QString kindLabel(EdgeKind kind);
 

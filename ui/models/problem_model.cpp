@@ -7,11 +7,13 @@ namespace loadlens::ui {
 namespace {
 
 QString inFull(const Finding& problem) {
-    QStringList lines = {severityLabel(problem.severity) + ": " + toQString(problem.message)};
+    QStringList lines = {problemLabel(problem) + ": " + toQString(problem.message)};
     for (const std::string& line : problem.evidence)
         lines << toQString(line);
+    for (const std::string& guess : problem.guesses)
+        lines << "Guess: " + toQString(guess);
     for (const Fix& fix : problem.fixes)
-        lines << "Fix: " + toQString(fix.text) << toQString(fix.command);
+        lines << fixLabel(problem, fix) + ": " + toQString(fix.text) << toQString(fix.command);
     lines.removeAll(QString());
     return lines.join('\n');
 }
@@ -34,8 +36,8 @@ QVariant ProblemModel::data(const QModelIndex& index, int role) const {
     const Finding& problem = diagnosis_->problems[index.row()];
     switch (role) {
     case Qt::DisplayRole: return toQString(problem.message);
-    case Qt::DecorationRole: return badgeIcon(toneOf(problem.severity));
-    case Qt::AccessibleTextRole: return severityLabel(problem.severity) + ": " + toQString(problem.message);
+    case Qt::DecorationRole: return badgeIcon(toneOf(problem));
+    case Qt::AccessibleTextRole: return problemLabel(problem) + ": " + toQString(problem.message);
     case copyRole: return inFull(problem);
     default: return {};
     }

@@ -59,6 +59,10 @@ void paintBadge(QPainter& painter, const QRectF& square, Tone tone, const QPalet
     case Tone::Plain: painter.drawLines(Lines{{4.8, 8.3, 7, 10.5}, {7, 10.5, 11.2, 5.8}}); break;
     case Tone::Note: painter.drawLines(Lines{{8, 4.8, 8, 4.9}, {8, 7.6, 8, 11.2}}); break;
     case Tone::Warning: painter.drawLines(Lines{{8, 5.8, 8, 9.2}, {8, 11.9, 8, 12}}); break;
+    case Tone::Unknown:
+        painter.drawArc(QRectF(5.9, 4, 4.2, 4), -90 * 16, 260 * 16);
+        painter.drawLines(Lines{{8, 8, 8, 9}, {8, 11.7, 8, 11.8}});
+        break;
     case Tone::Error: painter.drawLines(Lines{{5.4, 5.4, 10.6, 10.6}, {10.6, 5.4, 5.4, 10.6}}); break;
     }
     painter.restore();

@@ -20,6 +20,7 @@ QColor blend(const QColor& bottom, const QColor& top, float share) {
 QColor inkFor(Tone tone, const QPalette& palette) {
     switch (tone) {
     case Tone::Error: return onLightOrDark(palette, 0xc0221a, 0xff8a80);
+    case Tone::Unknown: return onLightOrDark(palette, 0x6f42c1, 0xc3a6ff);
     case Tone::Warning: return onLightOrDark(palette, 0x946200, 0xf0c05a);
     default: return mutedInk(palette);
     }

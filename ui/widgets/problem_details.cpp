@@ -23,7 +23,7 @@ QString meaningOf(Certainty certainty) {
 
 void writeDiagnosis(TextWriter& out, const Report& report, const Finding& problem) {
     out.title(toQString(problem.message));
-    out.paragraph().toned(severityLabel(problem.severity), toneOf(problem.severity));
+    out.paragraph().toned(problemLabel(problem), toneOf(problem));
     out.muted(" · ").term(toQString(toString(problem.certainty)), meaningOf(problem.certainty));
     if (problem.observed)
         out.muted(" · ").strong("seen in the real run");
@@ -41,6 +41,8 @@ void writeDiagnosis(TextWriter& out, const Report& report, const Finding& proble
     }
     for (std::size_t line = 0; line < problem.evidence.size(); ++line)
         out.paragraph(line == 0).plain(toQString(problem.evidence[line]));
+    for (const std::string& guess : problem.guesses)
+        out.paragraph(&guess == &problem.guesses.front()).strong("Guess  ").plain(toQString(guess));
 }
 
 } // namespace
@@ -56,7 +58,7 @@ void ProblemDetails::showProblem(const DiagnosisPtr& diagnosis, std::size_t prob
         removeButtons();
         writeDiagnosis(out, diagnosis->report, diagnosis->problems[problem]);
         for (const Fix& fix : diagnosis->problems[problem].fixes)
-            writeFix(out, fix);
+            writeFix(out, diagnosis->problems[problem], fix);
     });
     placeButtons();
 }
@@ -68,7 +70,7 @@ void ProblemDetails::showProblems(const std::vector<Finding>& problems) {
             writeDiagnosis(out.paragraph(true).plain(&problem == &problems.front() ? "" : " ").paragraph(),
                            {}, problem);
             for (const Fix& fix : problem.fixes)
-                writeFix(out, fix);
+                writeFix(out, problem, fix);
         }
     });
     placeButtons();
@@ -84,8 +86,8 @@ void ProblemDetails::resizeEvent(QResizeEvent* event) {
     placeButtons();
 }
 
-void ProblemDetails::writeFix(TextWriter& out, const Fix& fix) {
-    out.paragraph(true).toned("Fix  ", Tone::Plain).plain(toQString(fix.text));
+void ProblemDetails::writeFix(TextWriter& out, const Finding& problem, const Fix& fix) {
+    out.paragraph(true).toned(fixLabel(problem, fix) + "  ", Tone::Plain).plain(toQString(fix.text));
     if (fix.command.empty())
         return;
     const QString command = toQString(fix.command);

@@ -27,7 +27,7 @@ private:
     };
 
     void removeButtons();
-    void writeFix(TextWriter& out, const Fix& fix);
+    void writeFix(TextWriter& out, const Finding& problem, const Fix& fix);
     void placeButtons();
 
     std::vector<CopyButton> buttons_;

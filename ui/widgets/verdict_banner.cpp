@@ -20,13 +20,34 @@ std::size_t platformsJudged(const Report& report) {
                                  [](const PlatformCount& row) { return row.verdict.has_value(); });
 }
 
+bool listsPlatforms(const Report& report) {
+    return platformsJudged(report) > 1 || !verdictsElsewhere(report).empty();
+}
+
+/// What the verdict alone would leave open.
+QString leadOf(const Report& report) {
+    QStringList lines;
+    if (const auto problem = undecidedProblem(report)) {
+        lines << toQString(problem->message);
+        if (!problem->fixes.empty())
+            lines << fixLabel(*problem, problem->fixes.front()) + ": " +
+                         toQString(problem->fixes.front().text);
+    }
+    QStringList elsewhere;
+    for (const PlatformCount& row : verdictsElsewhere(report))
+        elsewhere << verdictLabel(row.verdict.value_or(Verdict::Unknown)) + " on " +
+                         toQString(describe(row.platform));
+    if (!elsewhere.isEmpty())
+        lines << elsewhere.join(" · ");
+    return lines.join('\n');
+}
+
 void writePlatforms(TextWriter& out, const Report& report) {
     out.paragraph(true).strong("Platforms");
     for (const PlatformCount& row : report.platforms) {
         if (!row.verdict)
             continue;
-        const bool loads = row.verdict == Verdict::Loads;
-        out.paragraph(false, 1).toned(loads ? "Loads  " : "Fails  ", loads ? Tone::Plain : Tone::Error);
+        out.paragraph(false, 1).toned(verdictLabel(*row.verdict) + "  ", toneOf(*row.verdict));
         out.plain(toQString(describe(row.platform)));
         if (!row.oldest.empty())
             out.muted(toQString(" · " + row.oldest + " or later"));
@@ -60,7 +81,7 @@ QString caveatSummary(const Report& report) {
     QStringList parts;
     if (report.run)
         parts << "the run";
-    if (platformsJudged(report) > 1)
+    if (listsPlatforms(report))
         parts << counted(platformsJudged(report), "platform");
     if (!report.assumed.empty())
         parts << counted(report.assumed.size(), "assumption");
@@ -72,12 +93,13 @@ QString caveatSummary(const Report& report) {
 } // namespace
 
 VerdictBanner::VerdictBanner()
-    : badge_(new IconBox({}, 26)), verdict_(plainLabel()), headline_(messageLabel()), run_(messageLabel()),
-      runError_(messageLabel()), showCaveats_(new QToolButton),
+    : badge_(new IconBox({}, 26)), verdict_(plainLabel()), headline_(messageLabel()), lead_(messageLabel()),
+      run_(messageLabel()), runError_(messageLabel()), showCaveats_(new QToolButton),
       caveats_(new TextView("Assumed and not checked")) {
     verdict_->setObjectName("verdict");
     verdict_->setFont(headingFont(font(), 1.45));
     headline_->setObjectName("headline");
+    lead_->setObjectName("lead");
     run_->setObjectName("run");
     run_->setFont(headingFont(font(), 1));
     runError_->setObjectName("runError");
@@ -110,7 +132,7 @@ VerdictBanner::VerdictBanner()
     column->setContentsMargins(10, 7, 8, 7);
     column->addLayout(row);
     column->setSpacing(3);
-    for (QLabel* line : {run_, runError_}) {
+    for (QLabel* line : {lead_, run_, runError_}) {
         line->setIndent(badge_->width() + row->spacing());
         column->addWidget(line);
     }
@@ -136,14 +158,14 @@ void VerdictBanner::showRun(const std::optional<RealRun>& run) {
 void VerdictBanner::setDiagnosis(const DiagnosisPtr& diagnosis) {
     const Report& report = diagnosis->report;
     const auto warnings = std::ranges::count(diagnosis->problems, Severity::Warning, &Finding::severity);
-    const Tone tone = report.verdict == Verdict::Fails ? Tone::Error
-                      : warnings > 0                   ? Tone::Warning
-                                                       : Tone::Plain;
+    const Tone tone = toneOf(report) == Tone::Plain && warnings > 0 ? Tone::Warning : toneOf(report);
     setTone(tone);
     badge_->setIcon(badgeIcon(tone));
-    verdict_->setText(tone == Tone::Error     ? "Fails"
-                      : tone == Tone::Warning ? "Loads, with " + counted(warnings, "warning")
-                                              : "Loads");
+    verdict_->setText(hasNothingToLoad(report) ? "No native code"
+                      : tone == Tone::Warning  ? "Loads, with " + counted(warnings, "warning")
+                                               : verdictLabel(report.verdict));
+    lead_->setText(leadOf(report));
+    lead_->setVisible(!lead_->text().isEmpty());
     headline_->setText(toQString(report.headline));
     showRun(report.run);
 
@@ -155,7 +177,7 @@ void VerdictBanner::setDiagnosis(const DiagnosisPtr& diagnosis) {
     caveats_->setContent([diagnosis](TextWriter& out) {
         if (diagnosis->report.run)
             writeRun(out, *diagnosis->report.run);
-        if (platformsJudged(diagnosis->report) > 1)
+        if (listsPlatforms(diagnosis->report))
             writePlatforms(out, diagnosis->report);
         out.lines("Assumed", diagnosis->report.assumed);
         out.lines("Not checked", diagnosis->report.notChecked);

@@ -21,6 +21,7 @@ private:
     IconBox* badge_;
     QLabel* verdict_;
     QLabel* headline_;
+    QLabel* lead_;
     QLabel* run_;
     QLabel* runError_;
     QToolButton* showCaveats_;

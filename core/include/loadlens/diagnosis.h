@@ -5,9 +5,13 @@
 namespace loadlens {
 
 /// How bad something looks, from harmless to fatal, so that the worse of two is their maximum.
-enum class Tone : std::uint8_t { Plain, Note, Warning, Error };
+enum class Tone : std::uint8_t { Plain, Note, Warning, Unknown, Error };
 
 Tone toneOf(Severity severity);
+Tone toneOf(const Finding& finding);
+Tone toneOf(Verdict verdict);
+/// That of its verdict, but Note where there is nothing to load.
+Tone toneOf(const Report& report);
 
 /// What the findings and the graph's shape say about one edge.
 struct EdgeFacts {

@@ -280,8 +280,19 @@ struct Report {
     bool noNativeCode = false;
 };
 
-/// The findings as people read them: those with one cause are merged into one.
+/// The findings as people read them: those with one cause are merged into one. Undecided ones follow the
+/// errors.
 std::vector<Finding> problems(const Report& report);
+
+/// The problem on which an unknown verdict hangs; its first fix settles that. None for other verdicts.
+std::optional<Finding> undecidedProblem(const Report& report);
+
+/// It loads only because there is nothing to load, which is not shown as good news.
+bool hasNothingToLoad(const Report& report);
+
+/// The judged platforms, unless one of them repeats the report's own verdict. Inputs that hold nothing for
+/// this machine fail here, and may load there.
+std::vector<PlatformCount> verdictsElsewhere(const Report& report);
 
 Owner ownerOf(const Finding& finding);
 
