@@ -19,6 +19,7 @@ Binary::Binary(std::string filePath, Mapping contents)
             for (const MachOFile& slice : machO)
                 appendUnique(identity.platforms, slice.platform());
         } else if (!identity.isBinary()) {
+            impostor = impostorOf(bytes());
             damage = describeImpostor(bytes());
         }
     } catch (const DamagedFile& error) {

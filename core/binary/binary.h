@@ -31,6 +31,8 @@ struct Binary {
     Identity identity;
     /// Completes "The file ..."; empty when it is a sound binary.
     std::string damage;
+    /// None for a binary, even a damaged one.
+    std::optional<Impostor> impostor;
     std::optional<ElfFile> elf;
     std::optional<PeFile> pe;
     /// One for each CPU.

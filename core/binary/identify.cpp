@@ -52,35 +52,56 @@ Identity identify(Bytes head) {
     return {};
 }
 
-std::string describeImpostor(Bytes head) {
+Impostor impostorOf(Bytes head) {
     const auto text = head.slice(0, identifyBytes).text();
     const Format format = identify(head).format;
     if (text.empty())
-        return "is empty; a download or copy probably failed";
+        return Impostor::Empty;
     if (text.starts_with("version https://git-lfs"))
-        return "is a Git LFS pointer; the repository was cloned without Git LFS";
+        return Impostor::LfsPointer;
     if (format == Format::LinkerScript)
-        return "is a linker script, which serves only at build time";
+        return Impostor::LinkerScript;
     if (format == Format::Zip || format == Format::Stream)
-        return "is a compressed archive that was never unpacked";
+        return Impostor::Archive;
     if (text.starts_with("!<arch>"))
-        return "is a static or import library, which serves only at build time";
+        return Impostor::StaticLibrary;
     if (text.find_first_not_of('\0') == std::string_view::npos)
-        return "starts with nothing but zeros; a download or copy was probably interrupted";
+        return Impostor::Zeros;
     if (text.starts_with("\xFF\xFE"))
-        return "is UTF-16 text; PowerShell's > does that to a binary";
+        return Impostor::Utf16Text;
     if (text.starts_with("!<symlink>") || text.starts_with("IntxLNK") || text.starts_with("XSym\n"))
-        return "is a symbolic link that was stored as a file";
+        return Impostor::LinkAsFile;
     if (!isText(text))
-        return "has no library's header";
+        return Impostor::OtherData;
     if (contains(lowerAscii(text), "<html"))
-        return "is a web page; a download probably saved an error page";
+        return Impostor::WebPage;
     if (text.starts_with("<?xml") || text.starts_with("{\""))
-        return "is XML or JSON; a download probably saved a server's error";
+        return Impostor::ServerAnswer;
     if (text.starts_with("f0VMR") || text.starts_with("TVqQ"))
-        return "is a binary in Base64 that was never decoded";
+        return Impostor::Base64;
     if (text.size() < 256 && !contains(text, "\n") && osOfLibraryName(text))
-        return fmt::format("holds only the name {}; a symbolic link was stored as text", text);
+        return Impostor::LinkAsText;
+    return Impostor::OtherText;
+}
+
+std::string describeImpostor(Bytes head) {
+    switch (impostorOf(head)) {
+    case Impostor::Empty: return "is empty; a download or copy probably failed";
+    case Impostor::LfsPointer: return "is a Git LFS pointer; the repository was cloned without Git LFS";
+    case Impostor::LinkerScript: return "is a linker script, which serves only at build time";
+    case Impostor::Archive: return "is a compressed archive that was never unpacked";
+    case Impostor::StaticLibrary: return "is a static or import library, which serves only at build time";
+    case Impostor::Zeros: return "starts with nothing but zeros; a download or copy was probably interrupted";
+    case Impostor::Utf16Text: return "is UTF-16 text; PowerShell's > does that to a binary";
+    case Impostor::LinkAsFile: return "is a symbolic link that was stored as a file";
+    case Impostor::OtherData: return "has no library's header";
+    case Impostor::WebPage: return "is a web page; a download probably saved an error page";
+    case Impostor::ServerAnswer: return "is XML or JSON; a download probably saved a server's error";
+    case Impostor::Base64: return "is a binary in Base64 that was never decoded";
+    case Impostor::LinkAsText:
+        return fmt::format("holds only the name {}; a symbolic link was stored as text", head.text());
+    case Impostor::OtherText: break;
+    }
     return "is plain text";
 }
 

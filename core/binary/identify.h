@@ -29,6 +29,26 @@ constexpr std::size_t identifyBytes = 4096;
 
 Identity identify(Bytes head);
 
+/// What a file is that is named like a library, but is no binary.
+enum class Impostor : std::uint8_t {
+    Empty,
+    LfsPointer,
+    LinkerScript,
+    Archive,
+    StaticLibrary,
+    Zeros,
+    Utf16Text,
+    LinkAsFile,
+    LinkAsText,
+    WebPage,
+    ServerAnswer,
+    Base64,
+    OtherText,
+    OtherData,
+};
+
+Impostor impostorOf(Bytes head);
+
 /// Completes "The file ..." for one that is no binary: what it is, and how it probably got so.
 std::string describeImpostor(Bytes head);
 

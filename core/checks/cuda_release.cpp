@@ -29,7 +29,7 @@ std::string cudaOfName(std::string_view name) {
 
 bool isOfToolkit(std::string_view library) {
     const auto supplier = supplierOf(library, {});
-    return supplier && contains(supplier->product, "CUDA toolkit");
+    return supplier && supplier->isCudaToolkit;
 }
 
 class CudaRelease {

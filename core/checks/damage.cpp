@@ -57,15 +57,16 @@ void explainDamage(const Blame& blame, const Refusal& refusal, Finding& finding)
     }
     if (blame.node.file != nullptr && explainTextFilter(*blame.node.file, finding))
         return;
-    if (contains(refusal.reason, "LFS"))
+    const auto impostor = blame.node.file != nullptr ? blame.node.file->impostor : std::nullopt;
+    if (impostor == Impostor::LfsPointer)
         finding.fixes = {
             {packedSo ? "Fetch the real file, and build the archive again" : "Fetch the real file",
              "git lfs pull"}};
-    else if (contains(refusal.reason, "linker script"))
+    else if (impostor == Impostor::LinkerScript)
         finding.fixes = {{"Load the versioned library that the script names"}};
-    else if (contains(refusal.reason, "symbolic link"))
+    else if (impostor == Impostor::LinkAsFile || impostor == Impostor::LinkAsText)
         finding.fixes = {{"Replace it with a copy of the file that it names"}};
-    else if (contains(refusal.reason, "static or import"))
+    else if (impostor == Impostor::StaticLibrary)
         finding.fixes = {{"Use the shared library of the same build; renaming does not make one"}};
     else
         finding.fixes = {{packedSo ? "Build the archive again from a sound file, or use another release"

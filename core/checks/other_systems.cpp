@@ -64,9 +64,9 @@ std::optional<Supplier> packageFor(const Link& link, const Machine& target) {
 void explainRefusalByDyld(const Blame& blame, const Refusal& refusal, Finding& finding) {
     finding.message = fmt::format("{} {}", blame.node.name, refusal.reason);
     finding.owner = Owner::Publisher;
-    if (refusal.code == FindingCode::DamagedFile) {
+    if (refusal.dyldRule == DyldRule::DuplicateRpath) {
         finding.fixes = {{"The publisher should remove the duplicate (install_name_tool -delete_rpath)"}};
-    } else if (contains(refusal.reason, "team")) {
+    } else if (refusal.dyldRule == DyldRule::OtherTeam) {
         finding.certainty = Certainty::Likely;
         finding.cause = "The host loads only libraries that its own team has signed";
         finding.evidence.emplace_back("The host is hardened, and validates the libraries that it loads.");
@@ -81,17 +81,20 @@ void explainRefusalByDyld(const Blame& blame, const Refusal& refusal, Finding& f
 }
 
 void explainRefusalByMusl(const Blame& blame, const Refusal& refusal, Finding& finding) {
-    if (refusal.code == FindingCode::StaticTls) {
+    if (refusal.muslRule == MuslRule::InitialExecTls) {
         finding.message = blame.node.name + " uses a kind of thread-local storage that musl cannot load late";
         finding.fixes = {{"Have it loaded as the program starts",
                           isInArchive(blame.node.path) ? "" : commandToPreload(blame.node.path)},
                          {"Or, as the publisher, build it without -ftls-model=initial-exec"}};
         return;
     }
-    finding.message = fmt::format("{} {}, not for musl", blame.node.name,
-                                  refusal.reason.substr(0, refusal.reason.find(';')));
+    finding.message = fmt::format("{} is built for {}, not for musl", blame.node.name,
+                                  refusal.muslRule == MuslRule::OtherOs
+                                      ? describe(blame.node.file->identity.platforms.front().os)
+                                      : "glibc");
     finding.cause = "Libraries are built for another C library";
-    if (blame.link.process->host->info.kind == HostKind::Java && !contains(refusal.reason, ".so.")) {
+    if (blame.link.process->host->info.kind == HostKind::Java &&
+        refusal.muslRule == MuslRule::NeedsGlibcFunctions) {
         finding.certainty = Certainty::Likely;
         finding.evidence.emplace_back(
             "A JVM binds lazily: it may load, and die only at the first such call.");

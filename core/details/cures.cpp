@@ -13,9 +13,15 @@ namespace {
 
 constexpr std::string_view rpathPrefix = "@rpath/";
 
-bool isAboutStack(const Finding& finding) {
-    return finding.code == FindingCode::BlockedByPolicy && contains(finding.message, "executable stack") &&
-           !finding.chain.empty();
+/// Several policies share one code, so the file tells which of them refused it.
+bool isAboutStack(const Finding& finding, const Report& report) {
+    if (finding.code != FindingCode::BlockedByPolicy || finding.chain.empty())
+        return false;
+    const Module& module = report.modules[finding.chain.back()];
+    if (module.status != ModuleStatus::Rejected || !module.path)
+        return false;
+    const Binary file(*module.path, openFile(*module.path).mapping);
+    return file.elf && file.elf->wantsExecutableStack() && !file.elf->forbidsDlopen();
 }
 
 /// "libz.so.1" for "libz-a147dcb0.so.1", the name under which auditwheel bundles it.
@@ -152,7 +158,7 @@ private:
 std::vector<Repairable> repairables(const Report& report) {
     std::map<ModuleId, std::vector<std::size_t>> findingsOf;
     for (std::size_t i = 0; i < report.findings.size() && report.platform.os != Os::Windows; ++i) {
-        if (isAboutStack(report.findings[i]))
+        if (isAboutStack(report.findings[i], report))
             findingsOf[report.findings[i].chain.back()].push_back(i);
         for (const Edge* edge : missesOf(report.findings[i], report))
             if (seemsCurable(*edge, report.findings[i]))
@@ -170,7 +176,7 @@ bool addCures(const Report& report, const std::string& path, const Binary& origi
     const std::vector<Cure> before = cures;
     const CureFinder finder(report, path, original);
     for (const Finding& finding : report.findings) {
-        if (isAboutStack(finding) && finder.isTheFile(finding.chain.back()))
+        if (isAboutStack(finding, report) && finder.isTheFile(finding.chain.back()))
             appendUnique(cures, {CureKind::ExecutableStack});
         for (const Edge* edge : missesOf(finding, report)) {
             const auto cure = finder.cureFor(*edge, finding);

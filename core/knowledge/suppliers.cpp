@@ -40,6 +40,7 @@ const std::vector<Row>& rows() {
             row.supplier = {
                 entry.value("product", ""), kindNamed(entry.value("kind", "")), entry.value("note", ""), {}};
             row.supplier.owner = entry.value("owner", "") == "publisher" ? Owner::Publisher : Owner::User;
+            row.supplier.isCudaToolkit = entry.value("cuda_toolkit", false);
             for (const auto& fix : entry.at("fixes")) {
                 row.supplier.fixes.push_back({fix.value("text", ""), fix.value("command", "")});
                 row.fixLimits.push_back({fix.value("os", ""), fix.value("hosts", ""), fix.value("cuda", "")});
@@ -106,8 +107,8 @@ std::optional<Supplier> supplierOf(std::string_view library, const Platform& pla
         text = replaced(text, "{cpu}", describe(platform.cpu));
         return replaced(text, "{winget}", lowerAscii(describe(platform.cpu)));
     };
-    Supplier supplier{
-        fill(row->supplier.product), row->supplier.kind, row->supplier.note, {}, row->supplier.owner};
+    Supplier supplier{fill(row->supplier.product), row->supplier.kind,         row->supplier.note, {},
+                      row->supplier.owner,         row->supplier.isCudaToolkit};
     const auto allows = [](std::string_view limit, std::string_view value) {
         return limit.empty() || isOneOf(value, limit);
     };

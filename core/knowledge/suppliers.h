@@ -22,6 +22,7 @@ struct Supplier {
     std::string note;
     std::vector<Fix> fixes;
     Owner owner = Owner::User;
+    bool isCudaToolkit = false;
 };
 
 bool isPrerequisite(const std::optional<Supplier>& supplier);

@@ -124,6 +124,13 @@ std::optional<Refusal> DyldLoader::refuse(const Binary& file) const {
     const auto refusal = [](Outcome outcome, FindingCode code, std::string reason) {
         return Refusal{outcome, code, std::move(reason), true};
     };
+    const auto byRule = [](DyldRule rule, FindingCode code, std::string reason) {
+        return Refusal{.outcome = Outcome::Refused,
+                       .code = code,
+                       .reason = std::move(reason),
+                       .skipped = true,
+                       .dyldRule = rule};
+    };
     if (file.machO.empty())
         return refusal(Outcome::Damaged, FindingCode::DamagedFile, whyUnusable(file, Format::MachO));
     const MachOFile* slice = sliceOf(&file);
@@ -139,16 +146,16 @@ std::optional<Refusal> DyldLoader::refuse(const Binary& file) const {
     if (!slice->isLoadable())
         return refusal(Outcome::Damaged, FindingCode::DamagedFile, "holds object code or debug symbols only");
     if (const auto rpath = repeatedRpath(*slice); rpath && slice->sdkMajor() >= firstSdkWithUniqueRpaths)
-        return refusal(Outcome::Refused, FindingCode::DamagedFile,
-                       fmt::format("has the duplicate LC_RPATH {}", *rpath));
+        return byRule(DyldRule::DuplicateRpath, FindingCode::DamagedFile,
+                      fmt::format("has the duplicate LC_RPATH {}", *rpath));
     const CodeSignature& own = slice->signature();
     const CodeSignature host = hostSignature();
     if (host.validatesLibraries && &file != process().host->file &&
         (own.team.empty() || own.team != host.team))
-        return refusal(Outcome::Refused, FindingCode::BlockedByPolicy,
-                       fmt::format("is not signed by the team of {}", process().host->name()));
+        return byRule(DyldRule::OtherTeam, FindingCode::BlockedByPolicy,
+                      fmt::format("is not signed by the team of {}", process().host->name()));
     if (!own.present && target().platform.cpu == Cpu::Arm64)
-        return refusal(Outcome::Refused, FindingCode::BlockedByPolicy, "has no code signature");
+        return byRule(DyldRule::Unsigned, FindingCode::BlockedByPolicy, "has no code signature");
     return std::nullopt;
 }
 

@@ -18,15 +18,23 @@ enum class GlibcRule : std::uint8_t {
     PackedRelocations
 };
 
+/// The same for musl. A missing function, unlike a missing library, may go unnoticed until its first call.
+enum class MuslRule : std::uint8_t { OtherOs, NeedsGlibcLibraries, NeedsGlibcFunctions, InitialExecTls };
+
+/// The same for dyld.
+enum class DyldRule : std::uint8_t { DuplicateRpath, OtherTeam, Unsigned };
+
 /// Why a loader will not use a file that it found.
 struct Refusal {
     Outcome outcome = Outcome::Damaged;
     FindingCode code = FindingCode::DamagedFile;
-    /// Completes "The file ...".
+    /// Completes "The file ...". It is for people; code asks the rules below.
     std::string reason = {};
     /// The search goes on past it.
     bool skipped = false;
     std::optional<GlibcRule> glibcRule = {};
+    std::optional<MuslRule> muslRule = {};
+    std::optional<DyldRule> dyldRule = {};
 };
 
 /// A usable file of the same name that the loader would have reached later.

@@ -134,21 +134,28 @@ std::optional<Refusal> MuslLoader::refuse(const Binary& file) const {
     if (own.cpu != target().platform.cpu)
         return Refusal{Outcome::WrongArchitecture, FindingCode::WrongArchitecture,
                        fmt::format("is built for {}", describe(own.cpu))};
+    const auto byRule = [](MuslRule rule, FindingCode code, std::string reason) {
+        return Refusal{
+            .outcome = Outcome::Refused, .code = code, .reason = std::move(reason), .muslRule = rule};
+    };
     if (own.os != Os::Linux)
-        return Refusal{Outcome::Refused, FindingCode::WrongLibc,
-                       fmt::format("is built for {}", describe(own.os))};
+        return byRule(MuslRule::OtherOs, FindingCode::WrongLibc,
+                      fmt::format("is built for {}", describe(own.os)));
     // With gcompat, the ordinary search and binding tell what is still missing.
     const auto gcompat = target().locate("/lib/libgcompat.so.0");
     if (file.isForGlibc() && !(gcompat && files().isFile(*gcompat)))
         if (const auto needs = needsOfGlibc(*file.elf); !needs.empty())
-            return Refusal{Outcome::Refused, FindingCode::WrongLibc,
-                           fmt::format("is built for glibc; musl lacks {}", listOf(needs, 3))};
+            // Libraries come before functions.
+            return byRule(osOfLibraryName(needs.front()) ? MuslRule::NeedsGlibcLibraries
+                                                         : MuslRule::NeedsGlibcFunctions,
+                          FindingCode::WrongLibc,
+                          fmt::format("is built for glibc; musl lacks {}", listOf(needs, 3)));
     if (&file == process().host->file)
         return std::nullopt;
     const auto isLoaded = [&](const auto& entry) { return entry.second->file == &file; };
     if (!isStarting() && file.elf->hasInitialExecTls() && std::ranges::none_of(searchedAs_, isLoaded))
-        return Refusal{Outcome::Refused, FindingCode::StaticTls,
-                       "uses initial-exec TLS, which musl allows only at a program's start"};
+        return byRule(MuslRule::InitialExecTls, FindingCode::StaticTls,
+                      "uses initial-exec TLS, which musl allows only at a program's start");
     return std::nullopt;
 }
 
