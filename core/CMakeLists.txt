@@ -125,6 +125,7 @@ add_library(loadlens-core STATIC
 
     # These build on it, as prove/ does.
     explain/clues.cpp
+    explain/confirmation.cpp
     explain/error_texts.cpp
     explain/excerpt.cpp
     explain/explain.cpp

@@ -1,20 +1,11 @@
 #pragma once
 
 #include "checks/checks.h"
+#include "model/windows_error.h"
 
 #include <functional>
 
 namespace loadlens {
-
-namespace windows_error {
-constexpr int accessDenied = 5;
-constexpr int moduleNotFound = 126;
-constexpr int procedureNotFound = 127;
-constexpr int invalidOrdinal = 182;
-constexpr int badImage = 193;
-constexpr int initFailed = 1114;
-constexpr int sideBySide = 14001;
-} // namespace windows_error
 
 /// The faulty links that lead to one node.
 struct Blame {

@@ -101,11 +101,10 @@ void blameLostCharacters(Clue& clue) {
 
 /// JavaCPP's attempts that are meant to fail, TensorFlow's optional TensorRT, and a class that failed in
 /// Java.
-bool isHarmless(std::string_view log, const Sighting& sighting, const Excerpt& excerpt) {
+bool isHarmless(std::string_view log, const ErrorMatch& match, const Excerpt& excerpt) {
     // The line as it was written: the excerpt may have joined it to a real error.
     constexpr std::size_t reach = 1000;
-    const auto before =
-        log.substr(0, sighting.begin).substr(sighting.begin - std::min(sighting.begin, reach));
+    const auto before = log.substr(0, match.begin).substr(match.begin - std::min(match.begin, reach));
     const auto line = before.substr(before.rfind('\n') + 1);
     const auto following = excerpt.lines(0, 40);
     return contains(line, "Debug: Failed to load for") ||
@@ -115,10 +114,9 @@ bool isHarmless(std::string_view log, const Sighting& sighting, const Excerpt& e
             !contains(following, "UnsatisfiedLinkError"));
 }
 
-std::optional<Clue> clueAt(std::string_view log, const Sighting& sighting, int cudaMajor) {
-    const ErrorCase& known = *sighting.errorCase;
-    Clue clue{
-        known.finding, known.rank, known.platform, {}, {}, {}, excerptOf(log, sighting.begin, sighting.end)};
+std::optional<Clue> clueAt(std::string_view log, const ErrorMatch& match, int cudaMajor) {
+    const ErrorCase& known = *match.errorCase;
+    Clue clue{known.finding, known.rank, known.platform, {}, {}, {}, excerptOf(log, match.begin, match.end)};
     const Excerpt& excerpt = clue.excerpt;
     Mention library = libraryOf(excerpt, known.namePlace);
     // cuDNN opens its parts under longer names than those that people know.
@@ -140,7 +138,7 @@ std::optional<Clue> clueAt(std::string_view log, const Sighting& sighting, int c
     if ((!known.context.empty() && std::ranges::none_of(known.context, isNear)) ||
         holdsAny(excerpt.lines(0, known.platform.os == Os::MacOs ? 3 : 0), known.unless))
         return std::nullopt;
-    if (isHarmless(log, sighting, excerpt))
+    if (isHarmless(log, match, excerpt))
         return std::nullopt;
     Finding& finding = clue.finding;
     finding.subject = finding.subject.empty() ? library.name : fill(finding.subject);
@@ -157,7 +155,7 @@ std::optional<Clue> clueAt(std::string_view log, const Sighting& sighting, int c
                               ? ""
                               : commandToPreload(library.path.empty() ? library.name : library.path);
 
-    clue.at = sighting.begin;
+    clue.at = match.begin;
     clue.askedFor = shortNameIn(excerpt.line());
     clue.host = hostIn(excerpt);
     clue.path = library.path;
@@ -181,7 +179,7 @@ std::optional<Clue> clueAt(std::string_view log, const Sighting& sighting, int c
     if (const auto symbol = excerpt.wordAfter();
         finding.code == FindingCode::MissingSymbol && isCppSymbol(symbol))
         finding.message = replaced(finding.message, symbol, demangled(symbol));
-    const Sighting inLine{&known, excerpt.begin - excerpt.lineBegin, excerpt.end - excerpt.lineBegin};
+    const ErrorMatch inLine{&known, excerpt.begin - excerpt.lineBegin, excerpt.end - excerpt.lineBegin};
     finding.evidence.insert(finding.evidence.begin(),
                             "The text says: " + loadingWordsOf(excerpt.line(), {inLine}));
     return clue;
@@ -189,10 +187,27 @@ std::optional<Clue> clueAt(std::string_view log, const Sighting& sighting, int c
 
 } // namespace
 
+std::optional<Clue> clueOfWindowsError(int error, std::string_view path) {
+    const ErrorCase* known = caseOfWindowsError(error);
+    if (known == nullptr)
+        return std::nullopt;
+    Clue clue;
+    clue.rank = known->rank;
+    clue.platform = known->platform;
+    Finding& finding = clue.finding = known->finding;
+    finding.subject = split(path, "/\\").back();
+    finding.message = replaced(finding.message, "{lib}", finding.subject);
+    for (auto& line : finding.evidence)
+        line = replaced(line, "{lib}", finding.subject);
+    if (finding.code == FindingCode::MissingLibrary)
+        addSupplier(clue, 0);
+    return clue;
+}
+
 std::vector<Clue> readClues(std::string_view log, int cudaMajor, const std::stop_token& stop) {
     std::vector<Clue> all;
-    for (const Sighting& sighting : findErrorTexts(log, stop))
-        if (auto clue = clueAt(log, sighting, cudaMajor)) {
+    for (const ErrorMatch& match : findErrorTexts(log, stop))
+        if (auto clue = clueAt(log, match, cudaMajor)) {
             const auto same = std::ranges::find_if(all, [&](const Clue& other) {
                 return other.finding.message == clue->finding.message && other.rank == clue->rank;
             });

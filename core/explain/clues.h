@@ -7,6 +7,7 @@ namespace loadlens {
 
 /// One failure, as far as the text alone tells it.
 struct Clue {
+    /// From a log, its first line of evidence quotes the text.
     Finding finding;
     ErrorCase::Rank rank = ErrorCase::Rank::Cause;
     Platform platform;
@@ -23,6 +24,9 @@ struct Clue {
 
 /// The real failures of a log. `cudaMajor` is the CUDA to offer packages for, or 0.
 std::vector<Clue> readClues(std::string_view log, int cudaMajor, const std::stop_token& stop);
+
+/// What Windows' error number says of the load of `path`, in any language. None for an unknown number.
+std::optional<Clue> clueOfWindowsError(int error, std::string_view path);
 
 /// Without their wrappers, echoes and harmless attempts.
 std::vector<Clue> realFailuresAmong(const std::vector<Clue>& clues);

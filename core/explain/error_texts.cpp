@@ -171,11 +171,11 @@ public:
                     note(i, offsets_[at], offsets_[at + phrase.size() - 1] + 1);
     }
 
-    std::vector<Sighting> sightings() const {
-        std::vector<Sighting> all;
+    std::vector<ErrorMatch> matches() const {
+        std::vector<ErrorMatch> all;
         for (const auto& places : seen_)
             all.insert(all.end(), places.begin(), places.end());
-        std::ranges::stable_sort(all, {}, &Sighting::begin);
+        std::ranges::stable_sort(all, {}, &ErrorMatch::begin);
         return all;
     }
 
@@ -195,7 +195,7 @@ private:
 
     const std::vector<Phrase>& phrases_;
     std::string_view log_;
-    std::vector<std::vector<Sighting>> seen_;
+    std::vector<std::vector<ErrorMatch>> seen_;
     std::vector<std::vector<std::size_t>> starting_{std::size_t{1} << hashBits};
     std::vector<char> block_ = std::vector<char>(blockBytes + overlap);
     std::vector<std::size_t> offsets_ = std::vector<std::size_t>(blockBytes + overlap);
@@ -213,14 +213,22 @@ bool isWordOfErrorText(std::string_view word) {
     return knownTexts().words.contains(folded(word));
 }
 
-std::vector<Sighting> findErrorTexts(std::string_view log, const std::stop_token& stop) {
+const ErrorCase* caseOfWindowsError(int error) {
+    // Later cases of one number are for texts that tell more.
+    for (const ErrorCase& known : knownTexts().cases)
+        if (known.finding.windowsError == error)
+            return &known;
+    return nullptr;
+}
+
+std::vector<ErrorMatch> findErrorTexts(std::string_view log, const std::stop_token& stop) {
     Scanner scanner(knownTexts().phrases, log);
     for (std::size_t start = 0; start < log.size(); start += Scanner::blockBytes) {
         if (stop.stop_requested())
             throw Cancelled();
         scanner.scanBlock(start);
     }
-    return scanner.sightings();
+    return scanner.matches();
 }
 
 } // namespace loadlens

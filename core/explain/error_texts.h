@@ -20,7 +20,7 @@ struct ErrorCase {
 };
 
 /// Where a case's text stands in a log.
-struct Sighting {
+struct ErrorMatch {
     const ErrorCase* errorCase = nullptr;
     std::size_t begin = 0;
     std::size_t end = 0;
@@ -32,7 +32,10 @@ std::string folded(std::string_view text);
 /// Whether some known text has the word.
 bool isWordOfErrorText(std::string_view word);
 
+/// The case that says what Windows' error number means by itself. Null for an unknown number.
+const ErrorCase* caseOfWindowsError(int error);
+
 /// In the log's order. A text that repeats very often is given only at its first and last places.
-std::vector<Sighting> findErrorTexts(std::string_view log, const std::stop_token& stop);
+std::vector<ErrorMatch> findErrorTexts(std::string_view log, const std::stop_token& stop);
 
 } // namespace loadlens

@@ -1,11 +1,12 @@
 #include <loadlens/explain.h>
 
 #include "binary/identify.h"
+#include "explain/confirmation.h"
 #include "explain/gpu_facts.h"
 #include "explain/local_files.h"
 #include "gpu/machine.h"
-#include "knowledge/suppliers.h"
 #include "model/paths.h"
+#include "model/problems.h"
 #include "model/text.h"
 #include "report/build_report.h"
 #include "system/disk_watch.h"
@@ -45,42 +46,15 @@ void requireReadable(std::string_view log, const std::string& source, std::vecto
                 fmt::format("The text is not UTF-8, so a path or a reason in it may be unread; {}.", remedy));
 }
 
-/// Whether a finding about the files is the failure that the text tells of.
-bool accountsFor(const Finding& finding, const Clue& clue) {
-    using enum FindingCode;
-    const Finding& told = clue.finding;
-    if (finding.severity == Severity::Note)
-        return false;
-    if (finding.code == OsTooOld && clue.platform.os == Os::MacOs)
-        return told.code == OsTooOld || told.code == MissingSymbol || told.code == LoadFailed;
-    if (clue.rank == Rank::Cause) {
-        const auto isEither = [&](FindingCode text, FindingCode files) {
-            return told.code == text && finding.code == files;
-        };
-        // A loader names the library that needs a symbol, and a temp file has another name than its original.
-        const bool byName = told.code == MissingLibrary || told.code == MissingVersion;
-        return (!byName || equalsIgnoringCase(finding.subject, told.subject)) &&
-               (finding.code == told.code || isEither(MissingLibrary, UnreachableLibrary) ||
-                isEither(MissingLibrary, WrongArchitecture) || isEither(MissingSymbol, ShadowedLibrary) ||
-                isEither(MissingVersion, ShadowedLibrary));
-    }
-    if (told.code == InitializationFailed)
-        return finding.code == RuntimeTooOld;
-    // On a clean machine a missing prerequisite is only a warning, until a failure confirms it.
-    const bool prerequisite = finding.code == MissingLibrary && told.windowsError != 0 &&
-                              isPrerequisite(supplierOf(finding.subject, clue.platform));
-    return (finding.severity == Severity::Error || prerequisite) &&
-           (told.windowsError == 0 || finding.windowsError == told.windowsError);
-}
-
 /// False when the report shows none of the clues. Otherwise it gains those that it does not show.
 bool confirm(Report& report, const std::vector<Clue>& clues) {
     std::vector<Finding> unexplained;
     for (const Clue& clue : clues) {
         bool shown = false;
         for (Finding& finding : report.findings)
-            if (accountsFor(finding, clue)) {
+            if (confirms(clue, finding)) {
                 finding.severity = Severity::Error;
+                finding.undecided = false;
                 shown = true;
             }
         if (!shown)
@@ -89,7 +63,7 @@ bool confirm(Report& report, const std::vector<Clue>& clues) {
     if (unexplained.size() == clues.size())
         return false;
     report.findings.insert(report.findings.end(), unexplained.begin(), unexplained.end());
-    std::ranges::stable_sort(report.findings, {}, &Finding::severity);
+    sortFindings(report.findings);
     report.verdict = Verdict::Fails;
     return true;
 }

@@ -73,17 +73,17 @@ public:
         }
     }
 
-    void keepSighting(const Sighting& sighting) {
-        const auto [first, last] = keep(sighting.begin, sighting.end);
-        const Finding& told = sighting.errorCase->finding;
+    void keepMatch(const ErrorMatch& match) {
+        const auto [first, last] = keep(match.begin, match.end);
+        const Finding& told = match.errorCase->finding;
         const std::string fields = told.message + told.subject;
         if (contains(fields, "{before}") && first != 0)
             words_[first - 1].kept = true;
         if (contains(fields, "{after}") && last != words_.size())
             words_[last].kept = true;
-        if (const auto rest = text_.substr(sighting.end);
+        if (const auto rest = text_.substr(match.end);
             contains(fields, "{method}") && !nativeMethodIn(rest).empty())
-            keep(sighting.end, sighting.end + std::min(rest.find(')'), rest.find('(') + longestSignature));
+            keep(match.end, match.end + std::min(rest.find(')'), rest.find('(') + longestSignature));
         for (std::size_t i = last;
              told.code == FindingCode::NotOnLibraryPath && i < words_.size() && isPartOfFolderList(words_[i]);
              ++i)
@@ -158,10 +158,10 @@ private:
 
 } // namespace
 
-std::string loadingWordsOf(std::string_view text, const std::vector<Sighting>& sightings) {
+std::string loadingWordsOf(std::string_view text, const std::vector<ErrorMatch>& matches) {
     Quoter quoter(text);
-    for (const Sighting& sighting : sightings)
-        quoter.keepSighting(sighting);
+    for (const ErrorMatch& match : matches)
+        quoter.keepMatch(match);
     quoter.keepLibraries();
     quoter.keepLoadersWords();
     return quoter.write();

@@ -1,10 +1,11 @@
 #include "prove/failures.h"
 
-#include "explain/clues.h"
+#include "explain/confirmation.h"
 #include "model/paths.h"
 #include "model/problems.h"
+#include "model/report_fields.h"
 #include "model/text.h"
-#include "report/build_report.h"
+#include "model/windows_error.h"
 
 #include <fmt/format.h>
 
@@ -13,26 +14,22 @@ namespace {
 
 using enum FindingCode;
 
-constexpr int initializationError = 1114;
-/// What a crash in DllMain may come back as.
-constexpr int accessViolation = 998;
-
-/// A loader passes over a file that it cannot use, and then reports that it found none.
-bool isAboutFile(FindingCode code) {
-    return holds(std::array{MissingLibrary, UnreachableLibrary, WrongArchitecture, WrongLibc, DamagedFile,
-                            BlockedByPolicy, NotOnLibraryPath},
-                 code);
-}
-
-bool isAboutSymbols(FindingCode code) {
-    return holds(std::array{MissingSymbol, MissingVersion, ShadowedLibrary, RuntimeTooOld, OsTooOld}, code);
-}
-
-std::optional<Finding> toldBy(const std::string& text) {
-    const std::vector<Clue> clues = readClues(text, 0, {});
+std::optional<Clue> clueIn(const std::string& text) {
+    std::vector<Clue> clues = readClues(text, 0, {});
     if (clues.empty() || clues.front().finding.code == LoadFailed)
         return std::nullopt;
-    return clues.front().finding;
+    // Failure::prove() quotes the whole text instead.
+    std::vector<std::string>& evidence = clues.front().finding.evidence;
+    evidence.erase(evidence.begin());
+    return std::move(clues.front());
+}
+
+/// Most warnings are about a later call, or about a library that a load can do without.
+bool mayStopLoad(const Finding& finding) {
+    return isAboutLoading(finding) &&
+           (predictsFailure(finding) ||
+            holds(std::array{RuntimeTooOld, UnreachableLibrary, NotOnLibraryPath, PathOutsideCodePage},
+                  finding.code));
 }
 
 } // namespace
@@ -43,52 +40,36 @@ bool isAboutLoading(const Finding& finding) {
 }
 
 Failure::Failure(std::string path, int error, std::string text)
-    : path_(std::move(path)), error_(error), text_(std::move(text)),
-      // The number says the same in every language.
-      told_(toldBy(error == 0 ? text_
-                              : fmt::format(R"([WinError {}] Error loading "{}")",
-                                            error == accessViolation ? initializationError : error,
-                                            displayPath(path_)))) {
-    if (!told_ && error != 0)
-        told_ = toldBy(text_);
+    : path_(std::move(path)), error_(error), text_(std::move(text)) {
+    if (error != 0)
+        told_ = clueOfWindowsError(
+            error == windows_error::accessViolation ? windows_error::initFailed : error, path_);
+    if (!told_)
+        told_ = clueIn(text_);
     if (error == 0 && told_)
-        error_ = told_->windowsError;
+        error_ = told_->finding.windowsError;
 }
 
 Failure Failure::fatal(std::string path, std::string message, std::string text) {
     Failure failure(std::move(path), 0, {});
-    failure.fatal_ = true;
     failure.text_ = std::move(text);
-    failure.told_ = {InitializationFailed, Severity::Error, Certainty::Proven,
-                     std::string(fileNameOf(failure.path_)), std::move(message)};
-    failure.told_->fixes = {{"Send this report to the library's publisher"}};
-    failure.told_->owner = Owner::Publisher;
+    Clue& told = failure.told_.emplace();
+    told.rank = ErrorCase::Rank::Vague;
+    told.finding = {.code = InitializationFailed,
+                    .subject = std::string(fileNameOf(failure.path_)),
+                    .message = std::move(message),
+                    .fixes = {{"Send this report to the library's publisher"}},
+                    .owner = Owner::Publisher};
     return failure;
 }
 
 bool Failure::confirms(const Finding& finding) const {
-    if (finding.severity == Severity::Note)
+    if (!mayStopLoad(finding))
         return false;
-    // An old C++ runtime crashes at the first mutex.
-    if (fatal_ || error_ == initializationError || error_ == accessViolation)
-        return finding.code == RuntimeTooOld;
-    if (!isAboutLoading(finding))
-        return false;
-    if (told_ && (told_->code == NotOnLibraryPath || told_->code == PathOutsideCodePage))
-        return finding.code == told_->code || finding.code == UnreachableLibrary;
-    if (finding.severity != Severity::Error)
-        return false;
-    if (error_ != 0)
-        return finding.windowsError == error_;
-    if (!told_)
-        return text_.empty();
-    if (isAboutFile(told_->code))
-        return (isAboutFile(finding.code) || finding.code == told_->code) &&
-               (equalsIgnoringCase(finding.subject, told_->subject) ||
-                (finding.code == WrongLibc && told_->code == WrongLibc));
-    // A loader names the library that needs a symbol, and a finding the one that lacks it.
-    return finding.code == told_->code || (isAboutSymbols(told_->code) && isAboutSymbols(finding.code) &&
-                                           finding.code != MissingSymbol && finding.code != MissingVersion);
+    if (told_)
+        return loadlens::confirms(*told_, finding);
+    // Unknown words may tell of anything, and so confirm nothing.
+    return predictsFailure(finding) && (error_ != 0 ? finding.windowsError == error_ : text_.empty());
 }
 
 void Failure::prove(Finding& finding) const {
@@ -100,16 +81,15 @@ void Failure::prove(Finding& finding) const {
         finding.windowsError = error_;
     finding.severity = Severity::Error;
     finding.certainty = Certainty::Proven;
+    finding.guesses.clear();
+    finding.undecided = false;
 }
 
 Finding Failure::finding() const {
     const std::string name(fileNameOf(path_));
-    Finding finding =
-        told_.value_or(Finding{LoadFailed, Severity::Error, Certainty::Proven, name, name + " did not load"});
+    Finding finding = told_ ? told_->finding : Finding{.code = LoadFailed, .message = name + " did not load"};
     if (finding.subject.empty())
         finding.subject = name;
-    std::erase_if(finding.evidence,
-                  [](const std::string& line) { return line.starts_with("The text says: "); });
     prove(finding);
     return finding;
 }
@@ -134,27 +114,21 @@ std::string lastWordsIn(std::string_view output) {
 
 void settle(Report& report, bool strict) {
     RealRun& run = *report.run;
-    for (std::string& word : run.command)
-        word = printable(word);
     for (std::string& path : run.loaded)
-        path = printable(displayPath(path));
+        path = displayPath(path);
     for (FailedLoad& load : run.failed)
-        load = {printable(displayPath(load.name)), printable(displayPath(load.requester)),
-                printable(load.text)};
-    run.summary = printable(run.summary);
-    run.errorText = printable(run.errorText);
-    for (std::string& line : report.notChecked)
-        line = printable(line);
-    for (Finding& finding : report.findings)
-        makePrintable(finding);
-    std::ranges::stable_sort(report.findings, {}, [](const Finding& finding) {
-        return std::pair(finding.severity, !finding.observed);
-    });
+        load = {displayPath(load.name), displayPath(load.requester), load.text};
+    const auto makePrintable = [](std::string& text) { text = printable(text); };
+    forEachText(run, makePrintable);
+    forEachText(report.notChecked, makePrintable);
+    forEachText(report.findings, makePrintable);
+    sortFindings(report.findings);
+    const Finding* deciding = decidingFinding(report.findings, strict);
     report.verdict = verdictOf(report.findings, strict);
     for (PlatformCount& row : report.platforms)
         if (row.verdict && row.platform == report.platform) {
             row.verdict = report.verdict;
-            row.problem = report.verdict == Verdict::Fails ? report.findings.front().message : "";
+            row.problem = deciding != nullptr ? deciding->message : "";
         }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <loadlens/report.h>
+#include "explain/clues.h"
 
 // Real failures beside predicted ones.
 namespace loadlens::prove {
@@ -29,8 +29,8 @@ private:
     std::string path_;
     int error_;
     std::string text_;
-    bool fatal_ = false;
-    std::optional<Finding> told_;
+    /// None when neither the number nor the words are known ones.
+    std::optional<Clue> told_;
 };
 
 /// Whether such a finding stops the loader itself, and not only a later call.

@@ -5,6 +5,7 @@
 #include "knowledge/tables.h"
 #include "model/paths.h"
 #include "model/text.h"
+#include "model/windows_error.h"
 #include "prove/java_traces.h"
 #include "prove/second_tries.h"
 #include "report/build_report.h"
@@ -16,8 +17,6 @@
 
 namespace loadlens::prove {
 namespace {
-
-constexpr int moduleNotFound = 126;
 
 void moveFolder(Report& report, std::string_view from, std::string_view to) {
     const auto change = [&](std::string& text) { text = replaced(text, displayPath(from), displayPath(to)); };
@@ -263,7 +262,7 @@ void TraceReader::readAbsence(const FailedCall& call, const SeenProcess& process
         return;
     const Failure failure = failureOf(call, call.name);
     Finding finding = failure.finding();
-    if (call.error == moduleNotFound) {
+    if (call.error == windows_error::moduleNotFound) {
         finding.subject = name;
         finding.message = name + " was not found";
         finding.evidence.erase(finding.evidence.begin(), finding.evidence.end() - 1);

@@ -4,7 +4,8 @@ add_library(loadlens-share-samples STATIC samples.cpp)
 target_link_libraries(loadlens-share-samples PUBLIC loadlens-test-support)
 
 loadlens_add_suite(share-tests formats_test.cpp names_test.cpp saved_report_test.cpp secrets_test.cpp
-    share_command_test.cpp)
+    share_command_test.cpp verdicts_test.cpp)
+target_include_directories(share-tests PRIVATE ${PROJECT_SOURCE_DIR}/core)
 target_link_libraries(share-tests PRIVATE loadlens-share-samples)
 target_compile_definitions(share-tests PRIVATE
     LOADLENS_CLI="$<TARGET_FILE:loadlens>"

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "explain/clues.h"
+
+namespace loadlens {
+
+/// Whether a real failure, read from a log or met in a run, is the one that a finding about the files
+/// predicts.
+bool confirms(const Clue& real, const Finding& predicted);
+
+/// A loader passes over a file that it cannot use, and then reports that it found none.
+bool isAboutFile(FindingCode code);
+bool isAboutSymbols(FindingCode code);
+
+/// It predicts a failure, at least if its guesses hold.
+bool predictsFailure(const Finding& finding);
+
+} // namespace loadlens
