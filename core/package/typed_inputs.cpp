@@ -47,9 +47,12 @@ bool isWorthChecking(const std::string& path) {
     const OpenedFile file = openFile(path);
     const Bytes bytes(file.mapping.span());
     const Identity identity = identify(bytes);
-    return file.kind == FileKind::Unreadable || isLibrary(fileNameOf(path), identity) ||
-           isNamedForCode(fileNameOf(path)) || identity.format == Format::Zip ||
-           (mayBeLauncher(bytes) && endsWithZip(bytes));
+    const auto name = fileNameOf(path);
+    // A 7z or RAR archive may hold anything, but one compressed file is what its name says, such as a log.
+    const bool holdsFiles =
+        identity.format == Format::Zip || (identity.isArchive() && withoutCompressionSuffix(name) == name);
+    return file.kind == FileKind::Unreadable || isLibrary(name, identity) || isNamedForCode(name) ||
+           holdsFiles || (mayBeLauncher(bytes) && endsWithZip(bytes));
 }
 
 std::vector<std::string> matchesOf(const std::string& typed, bool inClassPath) {

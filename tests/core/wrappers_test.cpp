@@ -256,6 +256,13 @@ private slots:
                     samePath(report.inputs[1], good));
         }
         EXPECT(mentions(refusalOf(onCleanWindows({folder.path("lib/*.whl")})), {"*.whl", "matches no"}));
+
+        folder.write("7z/a.7z", TarBuilder().add("bad.dll", badDll()).as7z());
+        folder.write("rar/a.rar", rarWith("bad.dll", badDll()));
+        folder.write("rar/notes.log.gz", compressed("Notes", Codec::Gzip));
+        EXPECT(judgesBadDll(folder.path("7z/*"), "a.7z!/bad.dll"));
+        EXPECT(judgesBadDll(folder.path("rar/*"), "a.rar!/bad.dll"));
+        QCOMPARE(judge({folder.path("rar/*")}).inputs.size(), 1U);
     }
 
     void aClassPathIsTakenApart() {
