@@ -49,6 +49,28 @@ bool isMuslName(std::string_view name) {
     return name.starts_with("libc.musl-") || contains(name, "ld-musl-");
 }
 
+/// Each Unix numbers its C library, and places its loader, in its own way.
+std::optional<Os> otherUnixOf(const std::vector<std::string_view>& needed, std::string_view interpreter) {
+    struct Signs {
+        Os os;
+        std::string_view libc;
+        std::string_view loaders;
+    };
+    constexpr auto systems = std::to_array<Signs>({
+        {Os::FreeBsd, "libc.so.7", "/libexec/ld-elf.so.1"},
+        {Os::DragonFly, "libc.so.8", "/libexec/ld-elf.so.2 /usr/libexec/ld-elf.so.2"},
+        {Os::NetBsd, "libc.so.12", "/libexec/ld.elf_so /usr/libexec/ld.elf_so"},
+        {Os::OpenBsd, "libc.so.#.#", "/usr/libexec/ld.so"},
+        {Os::Solaris, "libc.so.1", "/usr/lib/amd64/ld.so.1 /usr/lib/sparcv9/ld.so.1"},
+    });
+    for (const Signs& signs : systems) {
+        const auto isLibc = [&](std::string_view name) { return matchesPattern(name, signs.libc); };
+        if (std::ranges::any_of(needed, isLibc) || isOneOf(interpreter, signs.loaders))
+            return signs.os;
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 /// The dynamic section, where the last entry of a tag counts.
@@ -102,9 +124,17 @@ void ElfFile::checkSegments() const {
 
 Bytes ElfFile::at(std::uint64_t address) const {
     // Later segments are mapped over earlier ones.
-    for (const auto& segment : std::views::reverse(header_.segments))
-        if (segment.type == ElfHeader::Load && address - segment.address < segment.fileSize)
-            return header_.bytes.slice(segment.offset, segment.fileSize).slice(address - segment.address);
+    for (const auto& segment : std::views::reverse(header_.segments)) {
+        if (segment.type != ElfHeader::Load || address - segment.address >= segment.fileSize)
+            continue;
+        // patchelf may leave a table across segments that adjoin both in the file and in memory.
+        std::uint64_t size = segment.fileSize;
+        for (const auto& next : header_.segments)
+            if (next.type == ElfHeader::Load && next.address == segment.address + size &&
+                next.offset == segment.offset + size)
+                size += next.fileSize;
+        return header_.bytes.slice(segment.offset, size).slice(address - segment.address);
+    }
     return {};
 }
 
@@ -237,12 +267,8 @@ Platform ElfFile::platform() const {
     if (holds(needed_, "libc.so") &&
         (bionicVersions || holds(needed_, "libdl.so") || holds(needed_, "liblog.so")))
         platform.os = Os::Android;
-    else if (holds(needed_, "libc.so.7"))
-        platform.os = Os::FreeBsd;
-    else if (holds(needed_, "libc.so.8"))
-        platform.os = Os::DragonFly;
-    else if (holds(needed_, "libc.so.1"))
-        platform.os = Os::Solaris;
+    else if (const auto os = otherUnixOf(needed_, interpreter_))
+        platform.os = *os;
     else
         platform.musl =
             holds(needed_, "libc.so") || isMuslName(interpreter_) || std::ranges::any_of(needed_, isMuslName);

@@ -46,6 +46,11 @@ Os osOf(const ElfHeader& header) {
     case 12: return Os::OpenBsd;
     default: break;
     }
+    // Solaris often leaves the ABI at zero.
+    if (header.find(ElfHeader::SunUnwind) != nullptr)
+        return Os::Solaris;
+    if (header.find(ElfHeader::OpenBsdRandomData) != nullptr)
+        return Os::OpenBsd;
     constexpr std::uint64_t noteBytesRead = 1024;
     for (const auto& segment : header.segments)
         if (segment.type == ElfHeader::Note)
@@ -73,6 +78,9 @@ ElfHeader::ElfHeader(Bytes head)
                                           entry.u32(16), entry.u32(20), entry.u32(28)});
     }
     platform = {osOf(*this), cpuOf(*this)};
+    // Beside a known OS, an unknown CPU stands for any, which is right only for a damaged header.
+    if (const bool isSound = bytes.u32(20) == 1; isSound && platform.cpu == Cpu::Unknown)
+        platform.os = Os::Unknown;
 }
 
 const ElfHeader::Segment* ElfHeader::find(SegmentType wanted) const {

@@ -17,7 +17,9 @@ struct ElfHeader {
         Interpreter = 3,
         Note = 4,
         Tls = 7,
-        GnuStack = 0x6474E551
+        SunUnwind = 0x6464E550,
+        GnuStack = 0x6474E551,
+        OpenBsdRandomData = 0x65A3DBE6,
     };
 
     struct Segment {
@@ -43,7 +45,7 @@ struct ElfHeader {
     std::uint8_t osAbi = 0;
     std::uint16_t type = 0;
     std::uint16_t machine = 0;
-    /// Linux unless the header or a note names another OS.
+    /// Linux unless the header or a note names another OS. Wholly unknown for a CPU that we do not know.
     Platform platform;
     std::vector<Segment> segments;
 };

@@ -159,8 +159,14 @@ void ArchiveWalk::readLibrary(const Archive& archive, const Archive::Entry& entr
     const std::string folder = lowerAscii(folderOf(entry.name));
     if (identity.format == Format::Elf && identity.platforms[0].os == Os::Linux) {
         identity.platforms[0].musl = contains(folder, "musl") || contains(folder, "alpine");
-        if (contains(folder, "sunos") || contains(folder, "solaris"))
-            identity.platforms[0].os = Os::Solaris;
+        // A header may not tell Solaris either. Such a name is a reason to read on, and stands only if the
+        // file names no C library.
+        if (contains(folder, "sunos") || contains(folder, "solaris")) {
+            const Binary file(archive.pathOf(entry), files_.unpackEntry(archive, entry).value_or(Mapping{}));
+            identity.platforms[0] = file.elf && file.elf->namesLibc()
+                                        ? file.elf->platform()
+                                        : Platform{Os::Solaris, identity.platforms[0].cpu};
+        }
     }
     addLibrary({archive.pathOf(entry), std::move(identity.platforms), &archive}, inputs_);
 }

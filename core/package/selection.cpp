@@ -78,6 +78,9 @@ Platform mainPlatformOf(const std::vector<PlatformCount>& counts) {
 
 bool suits(const Library& library, const Platform& platform) {
     return std::ranges::any_of(library.platforms, [&](const Platform& own) {
+        // Whoever names an ELF file of a CPU that we do not know wants to hear that it is the wrong one.
+        if (own.os == Os::Unknown)
+            return library.named && platform.os == Os::Linux;
         return own.os == platform.os && own.musl == platform.musl &&
                (own.cpu == platform.cpu || own.cpu == Cpu::Unknown);
     });

@@ -19,6 +19,6 @@ set(sources
     wrappers_test.cpp
 )
 if(can_build_elf)
-    list(APPEND sources ld_cache_test.cpp linux_test.cpp musl_test.cpp)
+    list(APPEND sources elf_reading_test.cpp ld_cache_test.cpp linux_test.cpp musl_test.cpp)
 endif()
 loadlens_add_suite(core-tests ${sources})
