@@ -3,6 +3,7 @@
 #include "binary/name_budget.h"
 #include "model/text.h"
 
+#include <array>
 #include <ranges>
 
 namespace loadlens {

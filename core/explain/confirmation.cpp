@@ -3,6 +3,8 @@
 #include "knowledge/suppliers.h"
 #include "model/text.h"
 
+#include <array>
+
 namespace loadlens {
 namespace {
 

@@ -67,7 +67,7 @@ consteval std::size_t memberCount() {
 template <typename Struct>
 consteval bool listsEachMemberOnce() {
     const auto timesListed = [](const auto& field) {
-        const auto isSame = [&](const auto& other) {
+        const auto isSame = [&]([[maybe_unused]] const auto& other) {
             if constexpr (requires { field.member == other.member; })
                 return field.member == other.member;
             else
