@@ -2,6 +2,7 @@
 
 #include "checks/checks.h"
 
+#include "model/problems.h"
 #include "model/text.h"
 
 namespace loadlens {

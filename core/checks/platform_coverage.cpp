@@ -47,20 +47,12 @@ std::vector<Package> packagesOf(const Analysis& analysis) {
     return result;
 }
 
-std::string platformsOf(const Package& package) {
-    std::vector<std::string> names;
-    for (const PlatformCount& count : countPlatforms(package.libraries))
-        names.push_back(describe(count.platform));
-    return names.empty() ? std::string(describe(package.libraries.front()->platforms.front().os))
-                         : listOf(names, 12);
-}
-
 Finding nothingFor(const Package& package, const Platform& platform, Severity severity) {
     const std::string name(fileNameOf(package.path));
     Finding finding{FindingCode::NoNativeForPlatform, severity, Certainty::Proven, name};
     finding.message = fmt::format("{} has nothing for {}", name, describe(platform));
     finding.cause = fmt::format("Some inputs have nothing for {}", describe(platform));
-    finding.evidence = {fmt::format("{} is built for {}", name, platformsOf(package))};
+    finding.evidence = {fmt::format("{} is built for {}", name, describePlatforms(package.libraries))};
     const Library& first = *package.libraries.front();
     if (const auto known = javaPackageOwning(first.path); known && !known->artifact.empty())
         finding.fixes = {fixToAddNatives(*known, platform, {})};

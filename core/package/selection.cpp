@@ -1,5 +1,7 @@
 #include "package/selection.h"
 
+#include "model/text.h"
+
 #include <tuple>
 
 namespace loadlens {
@@ -107,6 +109,16 @@ std::vector<PlatformCount> countPlatforms(const std::vector<const Library*>& lib
         }
     std::ranges::sort(counts, {}, [](const PlatformCount& count) { return rankOf(count.platform); });
     return counts;
+}
+
+std::string describePlatforms(const std::vector<const Library*>& libraries) {
+    std::vector<std::string> names;
+    for (const PlatformCount& count : countPlatforms(libraries))
+        names.push_back(describe(count.platform));
+    if (!names.empty())
+        return listOf(names, 12);
+    const Os os = libraries.front()->platforms.front().os;
+    return os == Os::Unknown ? "an unknown CPU" : std::string(describe(os));
 }
 
 Selection selectLibraries(Inputs& inputs, const std::optional<Platform>& wanted, const Platform& here,

@@ -22,6 +22,8 @@ bool suits(const Library& library, const Platform& platform);
 
 /// Windows first.
 std::vector<PlatformCount> countPlatforms(const std::vector<const Library*>& libraries);
+/// "Windows x64 and Linux x64".
+std::string describePlatforms(const std::vector<const Library*>& libraries);
 std::vector<const Library*> allLibraries(const Inputs& inputs);
 
 } // namespace loadlens

@@ -4,6 +4,7 @@
 #include "gpu/machine.h"
 #include "model/paths.h"
 #include "model/problems.h"
+#include "model/report_fields.h"
 #include "model/text.h"
 #include "report/platform_table.h"
 #include "system/disk.h"
@@ -128,14 +129,7 @@ std::vector<std::string> gapsOf(const Analysis& analysis) {
 } // namespace
 
 void makePrintable(Finding& finding) {
-    for (std::string* text : {&finding.subject, &finding.message, &finding.cause})
-        *text = printable(*text);
-    makePrintable(finding.evidence);
-    makePrintable(finding.guesses);
-    for (Fix& fix : finding.fixes)
-        fix = {printable(fix.text), printable(fix.command)};
-    for (OtherCopy& copy : finding.copies)
-        copy = {printable(copy.path), printable(copy.version)};
+    forEachText(finding, [](std::string& text) { text = printable(text); });
 }
 
 Host printable(Host host) {

@@ -62,6 +62,7 @@ std::vector<std::string> prerequisitesOf(const Analysis& analysis) {
 Finding asWarningFrom(const Platform& platform, Finding finding) {
     finding.message = fmt::format("On {}: {}", describe(platform), finding.message);
     finding.severity = Severity::Warning;
+    finding.undecided = false;
     finding.cause.clear();
     finding.chain.clear();
     finding.edges.clear();
@@ -136,13 +137,14 @@ void addOtherPlatformRows(const Request& request, const std::function<Report(con
             continue;
         rows.push_back(*judged);
         for (const Finding& problem : problems(there))
-            if (isFailure(problem, request.strict) && problem.code != FindingCode::NoNativeForPlatform) {
+            if ((isFailure(problem, request.strict) || problem.undecided) &&
+                (problem.code != FindingCode::NoNativeForPlatform || problem.severity == Severity::Error)) {
                 report.findings.push_back(asWarningFrom(row.platform, problem));
                 report.verdict = request.strict ? Verdict::Fails : report.verdict;
             }
     }
     report.platforms = std::move(rows);
-    std::ranges::stable_sort(report.findings, {}, &Finding::severity);
+    sortFindings(report.findings);
 }
 
 } // namespace loadlens

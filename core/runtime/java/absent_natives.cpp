@@ -55,13 +55,6 @@ struct OwnCode {
     bool downloads = false;
 };
 
-std::string platformsIn(const std::vector<const Library*>& libraries) {
-    std::vector<std::string> names;
-    for (const PlatformCount& count : countPlatforms(libraries))
-        names.push_back(describe(count.platform));
-    return names.empty() ? std::string(describe(libraries.front()->platforms.front().os)) : listOf(names, 12);
-}
-
 class AbsentNatives {
 public:
     AbsentNatives(const Context& context, const ClassPath& classPath, Plan& plan)
@@ -135,7 +128,7 @@ private:
             plan_.accountedFor.insert(library->archive);
         }
         for (const auto& [name, libraries] : ofArchive)
-            finding.evidence.push_back(fmt::format("{} is built for {}", name, platformsIn(libraries)));
+            finding.evidence.push_back(fmt::format("{} is built for {}", name, describePlatforms(libraries)));
         return finding;
     }
 
