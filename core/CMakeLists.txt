@@ -92,6 +92,7 @@ add_library(loadlens-core STATIC
     runtime/python/cpython.cpp
     runtime/python/import_walk.cpp
     runtime/python/packages.cpp
+    runtime/python/parts.cpp
     runtime/python/search_rules.cpp
     runtime/python/site.cpp
     runtime/python/source.cpp

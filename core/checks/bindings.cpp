@@ -5,6 +5,7 @@
 #include "knowledge/tables.h"
 #include "model/paths.h"
 #include "model/text.h"
+#include "runtime/java/class_path.h"
 
 #include <fmt/format.h>
 
@@ -204,6 +205,16 @@ Finding judgeProvider(const Analysis& analysis, const Blame& blame, Copies& copi
     return finding;
 }
 
+/// Published libraries have leftovers that call functions of libraries which they never load.
+void leaveOpenIfLazy(const Analysis& analysis, const Node& node, Finding& finding) {
+    const auto& classPath = analysis.plan.classPath;
+    if (node.failsAtLoad || !node.process->unpacking || !classPath || classPath->hasApplication())
+        return;
+    finding.undecided = true;
+    finding.guesses.emplace_back("Your program uses code that calls them");
+    finding.fixes.insert(finding.fixes.begin(), {"To settle it, run your program with loadlens trace"});
+}
+
 Finding judgeImporter(const Analysis& analysis, ModuleId id, std::vector<const Binary*> providers,
                       NearSymbols& nearSymbols) {
     const Node& node = analysis.graph.nodes[id];
@@ -234,6 +245,7 @@ Finding judgeImporter(const Analysis& analysis, ModuleId id, std::vector<const B
                          "If you build {0}, link it with the library that has these symbols",
                          node.name)});
     }
+    leaveOpenIfLazy(analysis, node, finding);
     if (unknownHost)
         finding.fixes.push_back({fmt::format("{} name the program that loads it with --host",
                                              plugIn ? "To check them," : "If it is a plug-in,")});

@@ -45,8 +45,7 @@ void weighGuesses(const Analysis& analysis, Findings& findings) {
             finding.certainty = std::max(finding.certainty, Certainty::Likely);
         }
     }
-    std::ranges::stable_sort(
-        findings, {}, [](const Finding& finding) { return std::pair(finding.severity, !finding.undecided); });
+    sortFindings(findings);
 }
 
 } // namespace loadlens

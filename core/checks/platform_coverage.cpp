@@ -4,6 +4,7 @@
 #include "model/paths.h"
 #include "model/text.h"
 #include "runtime/java/java_planning.h"
+#include "runtime/python/import_walk.h"
 
 #include <fmt/format.h>
 
@@ -63,6 +64,28 @@ Finding nothingFor(const Package& package, const Platform& platform, Severity se
         finding.fixes = {{fmt::format("To run it on {1}, get the {0} for that platform",
                                       first.archive != nullptr ? "package" : "build", describe(platform))}};
     return finding;
+}
+
+Severity severityOfForeign(const Analysis& analysis, const Package& package) {
+    const Archive* archive = package.libraries.front()->archive;
+    const ArchiveKind kind = archive != nullptr ? archive->kind() : ArchiveKind::Plain;
+    const auto isNamed = [&](const auto& test) {
+        return std::ranges::any_of(package.libraries,
+                                   [&](const Library* library) { return test(library->path); });
+    };
+    const bool isAskedAbout = package.named || analysis.selection.libraries.empty();
+    // A wheel for any platform may carry helpers for some, and a jar may carry tools.
+    if (kind == ArchiveKind::Wheel && archive->path().ends_with("-any.whl") &&
+        !isNamed(python::isNamedAsExtension))
+        return Severity::Note;
+    if (kind == ArchiveKind::Wheel)
+        return isAskedAbout ? Severity::Error : Severity::Warning;
+    // Beside classes, natives matter only if those need them, and the runtime has seen to that.
+    if (kind == ArchiveKind::Jar && analysis.plan.classPath->hasClasses())
+        return isNamed([](const std::string& path) { return osOfLibraryName(path).has_value(); })
+                   ? Severity::Warning
+                   : Severity::Note;
+    return analysis.selection.asked && isAskedAbout ? Severity::Error : Severity::Warning;
 }
 
 Finding noNativeCode(const Archive& archive) {
@@ -131,16 +154,9 @@ void checkPlatformCoverage(const Analysis& analysis, Findings& findings) {
         const bool served = std::ranges::any_of(package.libraries, isServed);
         const Archive* archive = package.libraries.front()->archive;
         if (!elsewhere && !served && !analysis.plan.accountedFor.contains(archive)) {
-            // Beside classes, a jar of natives matters only if they need it, and the runtime has seen to
-            // that.
-            const bool isSideJar = archive != nullptr && archive->kind() == ArchiveKind::Jar &&
-                                   analysis.plan.classPath->hasClasses() &&
-                                   (analysis.launch.inputs.size() > 1 || !package.named);
-            const bool isWheel = archive != nullptr && archive->kind() == ArchiveKind::Wheel;
-            const bool fatal =
-                !isSideJar && (isWheel ? package.named || selection.libraries.empty()
-                                       : selection.asked && (package.named || selection.libraries.empty()));
-            findings.push_back(nothingFor(package, judged, fatal ? Severity::Error : Severity::Warning));
+            const Severity severity = severityOfForeign(analysis, package);
+            findings.push_back(nothingFor(package, judged, severity));
+            const bool fatal = severity == Severity::Error;
             if (!fatal)
                 findings.back().evidence.emplace_back(notJudged);
         } else if (elsewhere && !countPlatforms(package.libraries).empty() &&

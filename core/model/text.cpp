@@ -140,6 +140,12 @@ bool isOneOf(std::string_view word, std::string_view list) {
     return false;
 }
 
+bool isPlainName(std::string_view text) {
+    return !text.empty() && !text.starts_with('-') && std::ranges::all_of(text, [](char c) {
+        return isDigit(c) || (lowerAscii(c) >= 'a' && lowerAscii(c) <= 'z') || contains(".-_:+", {&c, 1});
+    });
+}
+
 std::string majorAndMinor(std::string_view version) {
     return std::string(version.substr(0, version.find('.', version.find('.') + 1)));
 }

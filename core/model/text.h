@@ -49,6 +49,8 @@ int leadingNumber(std::string_view text);
 /// Whether a space-separated list holds the word, ignoring ASCII case.
 bool isOneOf(std::string_view word, std::string_view list);
 
+/// It has only letters, digits and ".-_:+", and no leading dash, so it stays text in a command or in XML.
+bool isPlainName(std::string_view text);
 /// "12.3" of "12.3.101".
 std::string majorAndMinor(std::string_view version);
 

@@ -67,7 +67,8 @@ Bytes EntryReader::read(const Archive& archive, const Archive::Entry& entry, std
 std::string_view installedNameOf(std::string_view entry) {
     const auto slash = std::min(entry.find('/'), entry.size());
     if (entry.substr(0, slash).ends_with(".data"))
-        for (const std::string_view scheme : {"/platlib/", "/purelib/"})
+        for (const std::string_view scheme :
+             {"/platlib/", "/purelib/", "/data/lib/site-packages/", "/data/Lib/site-packages/"})
             if (entry.substr(slash).starts_with(scheme))
                 return entry.substr(slash + scheme.size());
     return entry;

@@ -87,6 +87,7 @@ private:
     /// first
     /// wheel below which it lies.
     std::unordered_map<std::string, std::string_view> wheelHolding_;
+    std::set<std::string> wheelPrefixes_;
     std::unordered_map<const Binary*, CudaMarks> cudaMarks_;
     std::unordered_map<const Binary*, Fatbin> fatbins_;
 };

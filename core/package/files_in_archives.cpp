@@ -19,6 +19,8 @@ void Files::mount(const Archive& archive, const Archive::Entry& entry) {
         mounted_.try_emplace(archive.pathOf(entry), Mounted{&archive, &entry}).first->first;
     if (archive.kind() != ArchiveKind::Wheel)
         return;
+    if (const auto data = path.find(".data/data/", top.size()); data != std::string::npos)
+        wheelPrefixes_.insert(path.substr(0, data) + ".data/data");
     std::string_view inside = installedNameOf(std::string_view(path).substr(top.size() + 1));
     const std::string_view holder = std::string_view(path).substr(0, path.size() - inside.size() - 1);
     // A name may have thousands of parts.
@@ -49,6 +51,11 @@ std::string Files::locateInArchives(const std::string& path) {
     const std::string installedName(installedNameOf(inside));
     if (const auto other = wheelHolding_.find(installedName); wheel && other != wheelHolding_.end())
         return joinPath(other->second, installedName);
+    // pip puts a wheel's "data" into the prefix, above lib/python3.N/site-packages.
+    if (constexpr std::string_view up = "../../../"; wheel && installedName.starts_with(up))
+        for (const std::string& prefix : wheelPrefixes_)
+            if (std::string data = joinPath(prefix, installedName.substr(up.size())); holdsPath(data))
+                return data;
     if (ignoreCase_)
         if (std::string matched = matchCase(own); holdsPath(matched))
             return matched;

@@ -145,12 +145,18 @@ private slots:
         EXPECT(findsOnly(predict(request), {FindingCode::DamagedFile, "libfoo.dylib"}));
     }
 
-    void aPlugInMayFail() {
+    void aPlugInIsToldByItsEntryAndNotByItsPath() {
         TempFolder folder;
-        auto jar = ZipBuilder().add("native.dll", jniDll().bytes());
-        jar.add("plugins/oracle.dll", dll().imports("gone.dll").bytes());
-        EXPECT(findsOnly(predict(onCleanWindows({folder.write("a.jar", jar)})),
-                         {FindingCode::MissingLibrary, "gone.dll", {"optional"}, Severity::Warning}));
+        const auto with = [&](const std::string& path, const std::string& entry) {
+            auto jar = ZipBuilder().add("native.dll", jniDll().bytes());
+            jar.add(path, dll().exports({entry}).imports("gone.dll").bytes());
+            return predict(onCleanWindows({folder.write("a.jar", jar)}));
+        };
+        for (const char* path : {"plugins/oracle.dll", "drivers/oracle.dll"}) {
+            EXPECT(findsOnly(with(path, "qt_plugin_instance"),
+                             {FindingCode::MissingLibrary, "gone.dll", {"plug-in"}, Severity::Warning}));
+            EXPECT(findsOnly(with(path, "JNI_OnLoad"), {FindingCode::MissingLibrary, "gone.dll"}));
+        }
     }
 
     void aNeighbourForAnotherCpuIsNamed() {
@@ -163,15 +169,16 @@ private slots:
     void javaCppClassesWithoutTheirPlatformJarAreNamed() {
         TempFolder folder;
         const auto classes =
-            folder.write("opencv.jar", ZipBuilder().add("org/bytedeco/opencv/presets/core.class", ""));
+            folder.write("opencv.jar", ZipBuilder().add(ClassBuilder("org/bytedeco/opencv/global/core")));
         const auto natives = [&](const std::string& name) {
             return folder.write(
                 name + "-windows.jar",
                 ZipBuilder().add("org/bytedeco/" + name + "/windows-x86_64/jni" + name + ".dll",
                                  jniDll().bytes()));
         };
-        EXPECT(findsOnly(predict(onCleanWindows({classes, natives("javacpp")})),
-                         {FindingCode::NoNativeForPlatform, "opencv.jar", {}, Severity::Note}));
+        EXPECT(findsOnly(
+            predict(onCleanWindows({classes, natives("javacpp")})),
+            {FindingCode::NoNativeForPlatform, "opencv.jar", {"org.bytedeco:opencv", "windows-x86_64"}}));
         EXPECT(isSilent(predict(onCleanWindows({classes, natives("opencv")}))));
     }
 };

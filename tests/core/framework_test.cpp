@@ -45,6 +45,7 @@ private slots:
     void jnaExtractsOneFileAndMissesItsSiblings() {
         TempFolder folder;
         ZipBuilder jar;
+        jar.add(ClassBuilder("a/Api").calls("com/sun/jna/Native", "load", "api"));
         jar.add("win32-x86-64/dep.dll", dll().bytes());
         EXPECT(isSilent(predict(onCleanWindows({folder.write("alone.jar", jar)}))));
         jar.add("win32-x86-64/api.dll", dll().imports("dep.dll").bytes());

@@ -17,11 +17,11 @@ ZipBuilder jarWith(const std::string& name, const Methods& methods, const std::v
         .add("n.dll", dll(cpu).exports(exports).bytes());
 }
 
-Report judged(const ZipBuilder& jar, Cpu cpu = Cpu::X64, bool strict = false) {
+Report judged(const ZipBuilder& jar, Cpu cpu = Cpu::X64) {
     TempFolder folder;
     Request request = onCleanWindows({folder.write("a.jar", jar)});
     request.platform = Platform{Os::Windows, cpu};
-    request.strict = strict;
+
     return predict(request);
 }
 
@@ -99,7 +99,7 @@ private slots:
         jar.add("org/x/Direct.class", javaClass("org/x/Direct", {{"g", "(Lcom/sun/jna/Pointer;)V"}}));
         EXPECT(isSilent(judged(jar)));
         jar.add("org/x/B.class", javaClass("org/x/B", {{"g", "()V"}}));
-        EXPECT(mismatches(judged(jar), {"org.x.B"}));
+        EXPECT(mismatches(judged(jar), {"org.x.B"}, Severity::Warning));
     }
 
     void aDylibsNamesStartWithAnUnderscore() {
@@ -116,28 +116,44 @@ private slots:
         QCOMPARE(with("_Java_x_A_f").platforms.at(0).oldest, std::string("macOS 11.0"));
     }
 
-    void aStrayClassInALargeBindingIsAWarning() {
-        ZipBuilder jar;
-        std::vector<std::string> exports;
-        for (const char letter : std::string("ABCDEFGHI")) {
-            const std::string name = std::string("x/") + letter;
-            jar.add(name + ".class", javaClass(name, {{"f", "()V"}}));
-            exports.push_back(std::string("Java_x_") + letter + "_f");
+    void aStrayClassMattersOnlyIfTheApplicationCallsIt() {
+        for (const std::string letters : {"AZ", "ABCDEFGZ", "ABCDEFGHZ"}) {
+            ZipBuilder jar;
+            std::vector<std::string> exports;
+            for (const char letter : letters) {
+                jar.add(ClassBuilder(std::string("x/") + letter).native("f"));
+                exports.push_back(std::string("Java_x_") + letter + "_f");
+            }
+            exports.pop_back();
+            jar.add("n.dll", dll().exports(exports).bytes());
+            EXPECT(mismatches(judged(jar), {"x.Z"}, Severity::Warning));
+            EXPECT(mismatches(judged(jar.add(ClassBuilder("app/Main").inMain().calls("x/Z", "f"))), {"x.Z"}));
         }
-        exports.pop_back();
-        EXPECT(
-            mismatches(judged(jar.add("n.dll", dll().exports(exports).bytes())), {"x.I"}, Severity::Warning));
     }
 
-    void aLargeJarIsReadInFullOnlyWhenStrict() {
-        auto jar = jarWith("org/x/A", {{"f", "()V"}}, {"Java_org_x_A_f"});
-        jar.add("org/x/B.class", javaClass("org/x/B", {{"g", "()V"}}))
-            .add("Big.class", std::string(200'000, 'x'));
-        const auto quick = judged(jar);
-        EXPECT(isSilent(quick));
-        QVERIFY(std::ranges::any_of(quick.notChecked,
-                                    [](const auto& gap) { return mentions(gap, {"--strict"}).passed(); }));
-        EXPECT(mismatches(judged(jar, Cpu::X64, true), {"org.x.B"}));
+    void theSizeOfTheClassesChangesNothing() {
+        auto jar = jarWith("org/x/A", {{"f", "()V"}}, {"other"});
+        EXPECT(mismatches(judged(jar), {"org.x.A"}));
+        EXPECT(mismatches(judged(jar.add("Big.class", std::string(200'000, 'x'))), {"org.x.A"}));
+    }
+
+    void aFolderOfClassesIsJudgedAsAJarIs() {
+        TempFolder folder;
+        const auto library = folder.write("n.dll", dll().exports({"Java_x_A_f"}));
+        const auto withMethod = [&](const std::string& method) {
+            folder.write("classes/x/A.class", ClassBuilder("x/A").native(method).bytes());
+            return predict(onCleanWindows({folder.path("classes"), library}));
+        };
+        EXPECT(isSilent(withMethod("f")));
+        EXPECT(mismatches(withMethod("renamed"), {"Java_x_A_renamed"}));
+    }
+
+    void aPublishedJarThatLacksFunctionsIsToBeReplaced() {
+        TempFolder folder;
+        const auto jar = jarWith("x/A", {{"f", "()V"}, {"g", "()V"}}, {"Java_x_A_f"});
+        const auto report = predict(onCleanWindows({folder.write("xjni-6.6.4.jar", jar)}));
+        EXPECT(mismatches(report, {"Use another release of xjni"}, Severity::Warning));
+        EXPECT(omits(textOf(report.findings.front()), {"javac"}));
     }
 
     void aClassThatIsCutShortIsSkipped() {

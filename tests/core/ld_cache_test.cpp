@@ -66,13 +66,17 @@ private slots:
         EXPECT(resolves(pc.judge(), "libdep.so.1", fitting));
     }
 
-    void aSupportedHwcapsEntryWins() {
+    void ourCpuSaysNothingOfARoots() {
         CachedLinux pc;
-        pc.install("opt/first");
-        pc.install("opt/first/glibc-hwcaps/x86-64-v99");
-        const auto optimised = pc.install("opt/second/glibc-hwcaps/x86-64-v2");
+        const auto plain = pc.install("opt/first");
+        pc.install("opt/second/glibc-hwcaps/x86-64-v2");
         pc.updateCache();
-        EXPECT(resolves(pc.judge(), "libdep.so.1", optimised));
+        EXPECT(resolves(pc.judge(), "libdep.so.1", plain));
+
+        CachedLinux onlyOptimised;
+        onlyOptimised.install("usr/lib/glibc-hwcaps/x86-64-v2");
+        EXPECT(
+            leavesOpen(onlyOptimised.judge(), {FindingCode::MissingLibrary, "libdep.so.1", {"x86-64-v2"}}));
     }
 
     void onlyOneCachedPathIsTried() {

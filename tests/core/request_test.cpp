@@ -101,7 +101,7 @@ private slots:
 
     void aPlugInIsOptionalOnlyBesideMoreOfItsOwnPackage() {
         TempFolder folder;
-        const std::string broken = dll().imports("gone.dll").bytes();
+        const std::string broken = dll().exports({"qt_plugin_instance"}).imports("gone.dll").bytes();
         const std::string alone = folder.write("a.jar", ZipBuilder().add("a/fooplugin.dll", broken));
         const std::string other = folder.write("b.jar", ZipBuilder().add("b/main.dll", dll().bytes()));
         const std::string both = folder.write(
@@ -111,7 +111,8 @@ private slots:
         EXPECT(loads(predict(onCleanWindows({both}))));
 
         folder.write("my-plugin/site-packages/pkg-1.dist-info/RECORD", "pkg/a.dll,,\npkg_plugins/b.dll,,\n");
-        folder.write("my-plugin/site-packages/pkg/a.dll", broken);
+        folder.write("my-plugin/site-packages/pkg/a.dll", dll().imports("gone.dll"));
+        folder.write("my-plugin/site-packages/pkg_plugins/b.dll", dll());
         EXPECT(fails(
             predict(onCleanWindows({folder.write("c.dll", dll()), folder.path("my-plugin/site-packages")}))));
         folder.write("my-plugin/site-packages/pkg/a.dll", dll());

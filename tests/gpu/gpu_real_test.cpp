@@ -66,7 +66,12 @@ void linkUnderSonames(const std::string& from, const std::string& to) {
 }
 
 Report judge(const std::string& input, const std::string& card, const std::vector<std::string>& path = {}) {
-    return predict({.inputs = {input}, .searchPath = path, .gpuText = nvidiaSmi(card, "580.65.06", "13.0")});
+    return predict({.inputs = {input},
+                    .platform = parsePlatform(
+                        input.ends_with(".whl") && input.find("win_") != std::string::npos ? "windows-x86_64"
+                                                                                           : "linux-x86_64"),
+                    .searchPath = path,
+                    .gpuText = nvidiaSmi(card, "580.65.06", "13.0")});
 }
 
 } // namespace

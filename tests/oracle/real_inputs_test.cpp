@@ -76,8 +76,7 @@ private slots:
         EXPECT(findsOnly(predict(onCleanWindows({realJar("openblas-0.3.30-1.5.12")})),
                          {FindingCode::NoNativeForPlatform,
                           "openblas-0.3.30-1.5.12.jar",
-                          {"native methods", "classifier windows-x86_64"},
-                          Severity::Warning}));
+                          {"org.bytedeco:openblas:0.3.30-1.5.12:windows-x86_64"}}));
     }
 
     void javaCppTorchLoadsOnACleanWindows() {

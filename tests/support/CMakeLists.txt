@@ -2,6 +2,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(TestArchives REQUIRED IMPORTED_TARGET libzip libarchive zlib)
 
 add_library(loadlens-test-support STATIC
+    class_builder.cpp
     elf_builder.cpp
     expect.cpp
     fake_cuda.cpp

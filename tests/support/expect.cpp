@@ -87,8 +87,20 @@ Check findsOnly(const Report& report, const Expected& expected) {
         return found;
     if (std::ranges::count_if(report.findings, isProblem) != (expected.severity == Severity::Note ? 0 : 1))
         return holdsIn(report, false, "there are other problems");
-    return holdsIn(report, (report.verdict == Verdict::Fails) == (expected.severity == Severity::Error),
+    return holdsIn(report,
+                   report.verdict == (expected.severity == Severity::Error ? Verdict::Fails : Verdict::Loads),
                    "the verdict does not fit the finding");
+}
+
+Check leavesOpen(const Report& report, Expected expected) {
+    expected.severity = Severity::Warning;
+    if (Check found = finds(report, expected); !found.passed())
+        return found;
+    const Finding& first = report.findings.front();
+    return holdsIn(report,
+                   report.verdict == Verdict::Unknown && first.undecided && !first.guesses.empty() &&
+                       !first.fixes.empty(),
+                   "the verdict should be unknown, with its guess and a step that settles it");
 }
 
 Check resolves(const Report& report, const std::string& name, const std::string& path) {

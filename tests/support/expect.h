@@ -46,6 +46,8 @@ Check isSilent(const Report& report);
 Check finds(const Report& report, const Expected& expected);
 /// It holds this finding and no other error or warning, and the verdict fits.
 Check findsOnly(const Report& report, const Expected& expected);
+/// The verdict is unknown because of this finding.
+Check leavesOpen(const Report& report, Expected expected);
 /// Every request for `name` leads to the file at `path`.
 Check resolves(const Report& report, const std::string& name, const std::string& path);
 /// Every request for `name` is met by this rule.

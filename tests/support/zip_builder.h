@@ -1,5 +1,7 @@
 #pragma once
 
+#include "class_builder.h"
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -12,6 +14,8 @@ enum class Compression : std::uint8_t { Deflated, Stored };
 class ZipBuilder {
 public:
     ZipBuilder& add(std::string name, std::string contents, Compression compression = Compression::Deflated);
+    ZipBuilder& add(const ClassBuilder& javaClass) { return add(javaClass.entryName(), javaClass.bytes()); }
+
     [[nodiscard]] std::string bytes() const;
 
 private:

@@ -37,6 +37,11 @@ struct Jars : TempFolder {
     const std::string cure = write("cure.jar", ZipBuilder().add("win/helper.dll", dll().bytes()));
 };
 
+/// A jar for Windows fails on any other machine, and has its own verdict beside that.
+Verdict verdictOnWindows(WindowDriver& ui) {
+    return ui.window.session().diagnosis()->report.platforms.at(0).verdict.value_or(Verdict::Unknown);
+}
+
 /// A core that answers at once, except for an input named "slow", which it works on until told to stop.
 struct SlowCore {
     QSemaphore entered;
@@ -105,6 +110,7 @@ private slots:
         QVERIFY(ui.drop({jars.broken}, invitation));
         QCOMPARE(ui.window.windowTitle(), "brökén 应用.jar – Loadlens");
         QCOMPARE(ui.verdict(), "Fails");
+        ui.clickRow("Problems", "helper.dll");
         QCOMPARE(ui.currentNode(), "helper.dll");
         QCOMPARE(ui.node("helper.dll")->tone(), ui::Tone::Error);
         QCOMPARE(ui.node("helper.dll")->trouble(), "missing");
@@ -152,14 +158,14 @@ private slots:
         WindowDriver ui;
         QVERIFY(ui.open(jars.broken));
         QVERIFY(ui.drop({jars.cure}, ui.graph(), Qt::ControlModifier));
-        QCOMPARE(ui.verdict(), "Loads");
+        QCOMPARE(verdictOnWindows(ui), Verdict::Loads);
         QCOMPARE(ui.window.windowTitle(), "brökén 应用.jar and 1 more – Loadlens");
 
         QVERIFY(ui.drop({jars.broken}, ui.find<QWidget>("Search trail")));
-        QCOMPARE(ui.verdict(), "Fails");
+        QCOMPARE(verdictOnWindows(ui), Verdict::Fails);
         ui.click("Add Files…");
         QVERIFY(ui.pickFile(jars.cure));
-        QCOMPARE(ui.verdict(), "Loads");
+        QCOMPARE(verdictOnWindows(ui), Verdict::Loads);
     }
 
     void severalFilesOrAFolderGiveOneReport() {
@@ -170,7 +176,7 @@ private slots:
         QVERIFY(ui.node("jni.dll") && ui.node("helper.dll"));
         QVERIFY(ui.drop({jars.broken, jars.cure}, ui.find<QWidget>("Dependencies")));
         QCOMPARE(ui.window.session().diagnosis()->report.inputs.size(), 2U);
-        QCOMPARE(ui.verdict(), "Loads");
+        QCOMPARE(verdictOnWindows(ui), Verdict::Loads);
     }
 
     void aBadInputIsOneLineAndLosesNothing() {

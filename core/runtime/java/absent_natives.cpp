@@ -3,6 +3,7 @@
 // about needs it.
 
 #include "binary/jni_names.h"
+#include "knowledge/tables.h"
 #include "model/paths.h"
 #include "model/text.h"
 #include "runtime/java/java_planning.h"
@@ -55,6 +56,11 @@ struct OwnCode {
     bool downloads = false;
 };
 
+/// Not a jar of another project, into which the row's classes were merged.
+bool isOfProject(const Jar& jar, const JavaPackage& row) {
+    return jar.coordinates.isKinOf({.artifact = std::string(split(row.artifact, ":").back())});
+}
+
 class AbsentNatives {
 public:
     AbsentNatives(const Context& context, const ClassPath& classPath, Plan& plan)
@@ -63,10 +69,12 @@ public:
         const std::set<const Library*> selected(context.selection.libraries.begin(),
                                                 context.selection.libraries.end());
         for (const Library& library : context.inputs.libraries) {
-            (selected.contains(&library) ? ownOfJar_ : foreignOfJar_)[classPath.jarHolding(library.path)]
-                .push_back(&library);
-            if (selected.contains(&library))
+            if (selected.contains(&library)) {
+                ownOfJar_[classPath.jarHolding(library.path)].push_back(&library);
                 present_.push_back(library.path);
+            } else if (osOfLibraryName(fileNameOf(library.path))) {
+                foreignOfJar_[classPath.jarHolding(library.path)].push_back(&library);
+            }
         }
         for (const std::string& name : context.launch.libraryNames)
             present_.push_back(context.target.libraryFileName(name));
@@ -102,10 +110,17 @@ private:
     }
 
     /// An installed copy is judged in place of the absent one.
-    bool useInstalled(const std::vector<std::string_view>& patterns, bool throughJna, bool isNeeded) {
+    bool useInstalled(const Jar& jar, const std::vector<std::string_view>& patterns, bool throughJna,
+                      bool isNeeded) {
         for (const auto pattern : patterns)
             if (const std::string path = contains(pattern, "/") ? "" : findInstalled(pattern, throughJna);
                 !path.empty()) {
+                // The machine's or the JDK's own copy of a C library is seldom the release that the classes
+                // want.
+                const Binary* file = context_.files.open(path).binary;
+                if (file != nullptr && !throughJna && !isJniLibrary(*file) &&
+                    !functionLacking(*file, jar, platform_.cpu).empty())
+                    continue;
                 plan_.processes.push_back(
                     {.host = &context_.hosts.hostOf(nullptr, &jvm()),
                      .steps = {{.path = context_.target.isWindows() ? path : context_.files.realPath(path),
@@ -139,8 +154,8 @@ private:
         const bool isItsOwnJar = row.artifact.ends_with(':' + jar.coordinates.artifact) ||
                                  std::ranges::all_of(jar.packages, isCovered);
         const bool isBuilt = row.isBuiltFor(platform_);
-        const bool isAskedAbout =
-            isItsOwnJar && !jar.isDependency && (isBuilt || classPath_.isOnlySubject(jar));
+        const bool isAskedAbout = (isItsOwnJar || (isBuilt && hasForeign && isOfProject(jar, row))) &&
+                                  !jar.isDependency && (isBuilt || classPath_.isOnlySubject(jar));
         const bool isDemanded =
             classPath_.isUsedByApplication(row.covers) && !classPath_.isCalledByApplication(".isAvailable");
         return isAskedAbout || isDemanded ? Severity::Error
@@ -166,7 +181,8 @@ private:
                     present_, [&](const std::string& path) { return matchesLibrary(path, pattern); });
             };
             if (row.need != Optional && std::ranges::none_of(patterns, isPresent) &&
-                (severity == Severity::Note || !useInstalled(patterns, false, severity == Severity::Error)))
+                (severity == Severity::Note ||
+                 !useInstalled(jar, patterns, false, severity == Severity::Error)))
                 lacking.push_back(
                     context_.target.libraryFileName(std::string(trim(fileNameOf(patterns.front()), "*"))));
         }
@@ -179,15 +195,18 @@ private:
         Finding finding = absence(jar, foreign);
         finding.severity = severity;
         finding.certainty = Certainty::Likely;
-        finding.evidence.insert(finding.evidence.begin(),
-                                row.knownBy.empty() ? fmt::format("{} needs its jar of natives.", row.name)
-                                                    : fmt::format("{} needs {}, which no input holds.",
-                                                                  row.name, listOf(lacking)));
+        finding.evidence.insert(
+            finding.evidence.begin(),
+            row.knownBy.empty()
+                ? fmt::format("{} needs its jar of natives.", row.name)
+                : fmt::format("{} needs {}{}, which no input holds.", row.name, listOf(lacking),
+                              row.artifact.empty() || contains(row.artifact, "{}") ? ""
+                                                                                   : " of " + row.artifact));
         if (severity != Severity::Error)
             finding.evidence.emplace_back("It matters only if the program uses that part.");
-        const bool tellsVersion =
-            jar.coordinates.isKinOf({.artifact = std::string(split(row.artifact, ":").back())});
-        finding.fixes = {fixToAddNatives(row, platform_, tellsVersion ? jar.coordinates.version : "")};
+
+        finding.fixes = {
+            fixToAddNatives(row, platform_, isOfProject(jar, row) ? jar.coordinates.version : "")};
         explainRelocation(row, finding);
         if (row.need == Installed)
             leaveOpenUnlessAsked(finding);
@@ -270,14 +289,19 @@ private:
         for (const auto& [holder, libraries] : foreignOfJar_)
             if (holder != nullptr && goesWith(*holder, jar))
                 std::ranges::copy_if(libraries, std::back_inserter(foreign), [&](const Library* library) {
-                    return !plan_.accountedFor.contains(library->archive);
+                    return !javaPackageOwning(library->path);
                 });
         const bool namesOneLibrary =
             code.names.size() == 1 && (code.loadsOnly(Way::ByName) || code.loadsOnly(Way::ThroughJna));
         const auto isUnread = [&](const UnjudgedFile& file) { return isWithin(file.path, jar.path + '!'); };
-        if ((code.nativeClasses.empty() && (code.loads.empty() || (foreign.empty() && !namesOneLibrary))) ||
-            std::ranges::any_of(context_.inputs.unjudged, isUnread))
+        const bool bundlesForOthers = !foreign.empty() && !jar.packages.empty() &&
+                                      (!code.loads.empty() || foreignOfJar_.contains(&jar));
+        if (std::ranges::any_of(context_.inputs.unjudged, isUnread))
             return;
+        if (code.nativeClasses.empty() && !namesOneLibrary && !bundlesForOthers) {
+            noteUnnamedLibrary(jar, code);
+            return;
+        }
         const bool throughJna = code.nativeClasses.empty() && code.loadsOnly(Way::ThroughJna);
         const Severity severity = foreign.empty() ? severityWithoutAny(jar, code, throughJna)
                                                   : severityWithForeign(jar, code, foreign);
@@ -286,8 +310,8 @@ private:
         for (const Library* library : throughJna ? foreign : std::vector<const Library*>())
             appendUnique(patterns, std::string(trim(bareNameOfLibrary(library->path), "0123456789-._")));
         if (isServed(jar, code) ||
-            (severity != Severity::Note &&
-             useInstalled({patterns.begin(), patterns.end()}, throughJna, severity == Severity::Error))) {
+            (severity != Severity::Note && useInstalled(jar, {patterns.begin(), patterns.end()}, throughJna,
+                                                        severity == Severity::Error))) {
             for (const Library* library : foreign)
                 plan_.accountedFor.insert(library->archive);
             return;
@@ -299,6 +323,33 @@ private:
         if (foreign.empty())
             leaveOpenUnlessAsked(finding);
         plan_.findings.push_back(std::move(finding));
+    }
+
+    /// The jar binds functions through JNA, to a library of the machine whose name its code computes.
+    void noteUnnamedLibrary(const Jar& jar, const OwnCode& code) {
+        const auto bound = std::ranges::find_if(jar.classes, [&](const JavaClass& each) {
+            return !each.jnaFunctions.empty() && !each.loads.empty() &&
+                   jar.packageCovering(each.name) == nullptr && !isListed(each.name, "os-specific-classes") &&
+                   std::ranges::none_of(each.loads, [](const LibraryLoad& load) {
+                       return load.tolerated || !load.name.empty();
+                   });
+        });
+        const auto isSubjectsKin = [&](const Jar& other) {
+            return classPath_.isOnlySubject(other) && !other.packages.empty() &&
+                   (&other == &jar || other.coordinates.isKinOf(jar.coordinates));
+        };
+        if (bound == jar.classes.end() || std::ranges::none_of(classPath_.jars(), isSubjectsKin) ||
+            isServed(jar, code))
+            return;
+        plan_.findings.push_back(
+            {.code = FindingCode::MissingLibrary,
+             .subject = jar.name(),
+             .message = jar.name() + " needs a library that no input holds, and only a run tells its name",
+             .evidence = {fmt::format("{} binds {} through JNA", replaced(bound->name, "/", "."),
+                                      listOf(bound->jnaFunctions, 2))},
+             .fixes = {fixToTry()},
+             .guesses = {"The library is not installed"},
+             .undecided = true});
     }
 
     Severity severityWithoutAny(const Jar& jar, const OwnCode& code, bool throughJna) const {

@@ -234,28 +234,38 @@ bool ClassPath::loadsAnything(LibraryLoad::Way way) const {
     });
 }
 
+bool anyClassStrings(const Jar& jar, const std::function<bool(const std::vector<std::string_view>&)>& visit) {
+    constexpr std::size_t longestString = 1000;
+    EntryReader reader;
+    const auto visitEntry = [&](const Archive::Entry& entry) {
+        const auto file = isClassEntry(entry.name)
+                              ? readClassFile(reader.read(*jar.archive, entry, longestClassFile))
+                              : std::nullopt;
+        std::vector<std::string_view> strings;
+        for (std::size_t index = 1; file && index < file->constants.size(); ++index)
+            if (const auto text = file->stringAt(index); !text.empty())
+                strings.push_back(text.substr(0, longestString));
+        return visit(strings);
+    };
+    return jar.archive != nullptr && std::ranges::any_of(jar.archive->entries(), visitEntry);
+}
+
 bool mentionsAnywhere(const Jar& jar, std::string_view word) {
     const auto holdsWord = [lower = lowerAscii(word)](std::string_view text) {
         return contains(lowerAscii(text), lower);
     };
-    for (const JavaClass& each : jar.classes)
-        if (std::ranges::any_of(each.strings, holdsWord))
-            return true;
-    if (jar.archive == nullptr)
-        return false;
+    const auto anyHoldsWord = [&](const auto& strings) { return std::ranges::any_of(strings, holdsWord); };
+    if (std::ranges::any_of(jar.classes, anyHoldsWord, &JavaClass::strings) ||
+        anyClassStrings(jar, anyHoldsWord))
+        return true;
     constexpr std::size_t longestList = 1U << 16U;
     EntryReader reader;
-    for (const Archive::Entry& entry : jar.archive->entries())
-        if (isClassEntry(entry.name)) {
-            const auto file = readClassFile(reader.read(*jar.archive, entry, longestClassFile));
-            for (std::size_t index = 1; file && index < file->constants.size(); ++index)
-                if (holdsWord(file->stringAt(index).substr(0, longestList)))
-                    return true;
-        } else if (const Bytes bytes = reader.read(*jar.archive, entry, longestList);
-                   !identify(bytes).isBinary() && holdsWord(bytes.text())) {
-            return true;
-        }
-    return false;
+    return jar.archive != nullptr &&
+           std::ranges::any_of(jar.archive->entries(), [&](const Archive::Entry& entry) {
+               const Bytes bytes =
+                   entry.name.ends_with(".class") ? Bytes() : reader.read(*jar.archive, entry, longestList);
+               return !identify(bytes).isBinary() && holdsWord(bytes.text());
+           });
 }
 
 } // namespace loadlens

@@ -71,6 +71,9 @@ private:
     std::unordered_map<std::string_view, std::pair<const JavaClass*, const Jar*>> classes_;
 };
 
+/// Calls `visit` with each class's string constants, until it returns true. Reads the jar again.
+bool anyClassStrings(const Jar& jar, const std::function<bool(const std::vector<std::string_view>&)>& visit);
+
 /// Whether any class or small text file of the jar holds the word, in any case. Reads the jar again.
 bool mentionsAnywhere(const Jar& jar, std::string_view word);
 

@@ -36,6 +36,10 @@ std::vector<LoadStep> stepsBeforeJdkLibrary(const std::string& path, Files& file
 std::vector<std::pair<const JavaClass*, const Jar*>> classesServedBy(const Binary& library, Cpu cpu,
                                                                      const ClassPath& classPath);
 
+/// Classes that call a plain C library list its functions as strings, to look each up as they start.
+/// Returns one that the library lacks, or nothing.
+std::string functionLacking(const Binary& library, const Jar& classes, Cpu cpu);
+
 /// Adds the package's natives for the platform to a build. `version` may be empty.
 Fix fixToAddNatives(const JavaPackage& package, const Platform& platform, std::string_view version);
 

@@ -66,6 +66,10 @@ void addPreset(const ClassFile& preset, std::string_view platformName, JavaCppPr
     }
     const std::string package(folderOf(folderOf(preset.name)));
     appendUnique(presets.packages, package);
+    auto& inherited = presets.modules[lowerAscii(fileNameOf(preset.name))];
+    for (const Annotation& other : (*properties)["inherit"])
+        if (other.text.starts_with('L' + package + '/'))
+            inherited.push_back(lowerAscii(trim(fileNameOf(other.text), ";")));
     // The base preset's code only adds folders.
     if (package != "org/bytedeco/javacpp" && holds(preset.interfaces, "org/bytedeco/javacpp/LoadEnabled"))
         presets.rewritten = true;

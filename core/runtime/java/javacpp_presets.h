@@ -10,6 +10,8 @@ struct JavaCppPresets {
     std::vector<std::pair<std::string, std::string>> loaded;
     /// Packages, such as "org/bytedeco/opencv", whose presets were read.
     std::vector<std::string> packages;
+    /// Each module, such as "opencv_imgproc", with those of its own package that it loads first.
+    std::map<std::string, std::vector<std::string>> modules;
     /// A preset rewrites the lists in code, so they may be incomplete.
     bool rewritten = false;
 };

@@ -1,5 +1,6 @@
 // A jar of natives belongs to one release of its classes. Build tools do not keep the two together.
 
+#include "binary/jni_names.h"
 #include "model/paths.h"
 #include "model/text.h"
 #include "runtime/java/java_planning.h"
@@ -8,11 +9,6 @@
 
 namespace loadlens {
 namespace {
-
-bool isPlainName(std::string_view text) {
-    return text.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-:") ==
-           std::string_view::npos;
-}
 
 /// "2.7.1-0.36.0" is built for 0.36.0.
 bool areOneRelease(const std::string& a, const std::string& b) {
@@ -34,6 +30,23 @@ std::pair<const Jar*, const JavaPackage*> classesFor(const Library& library, con
 
 } // namespace
 
+std::string functionLacking(const Binary& library, const Jar& classes, Cpu cpu) {
+    const std::vector<std::string> names = library.exportedNames(cpu);
+    const std::unordered_set<std::string_view> exported(names.begin(), names.end());
+    std::string lacking;
+    anyClassStrings(classes, [&](const std::vector<std::string_view>& strings) {
+        constexpr std::size_t prefixLength = 2;
+        const auto found =
+            std::ranges::find_if(strings, [&](std::string_view text) { return exported.contains(text); });
+        for (const auto text : found != strings.end() ? strings : std::vector<std::string_view>())
+            if (text.starts_with(found->substr(0, prefixLength)) && isPlainName(text) &&
+                !contains(text, ".") && !exported.contains(text))
+                lacking = text;
+        return !lacking.empty();
+    });
+    return lacking;
+}
+
 Fix fixToAddNatives(const JavaPackage& package, const Platform& platform, std::string_view version) {
     if (package.artifact.empty())
         return {package.fix};
@@ -43,7 +56,7 @@ Fix fixToAddNatives(const JavaPackage& package, const Platform& platform, std::s
     std::string_view classifier = package.classifierFor(platform);
     const std::string artifact = replaced(package.artifact, "{}", classifier);
     classifier = contains(package.artifact, "{}") ? "" : classifier;
-    if (version.empty() || !isPlainName(version) || !isPlainName(artifact))
+    if (!isPlainName(version) || !isPlainName(artifact))
         return {fmt::format("Add {}{} to the class path, in the release of its classes", artifact,
                             classifier.empty() ? "" : fmt::format(" with the classifier {}", classifier)),
                 classifier.empty() ? "" : fmt::format("<classifier>{}</classifier>", classifier)};
@@ -83,10 +96,19 @@ void findMixedReleases(const Context& context, const ClassPath& classPath, Plan&
                 : Fix{fmt::format("Use release {} of {}", wanted, natives->coordinates.artifact)}};
         finding.fixes.front().text =
             fmt::format("Remove {}. {}", natives->name(), finding.fixes.front().text);
-        finding.fixes.push_back(fixToTry());
-        // The check of native methods may find the proof.
-        finding.guesses = {"The two releases differ in their native code"};
-        finding.undecided = true;
+        const Binary& file = *context.files.open(library->path).binary;
+        if (const std::string function =
+                isJniLibrary(file) ? "" : functionLacking(file, *classes, context.target.platform.cpu);
+            !function.empty()) {
+            finding.certainty = Certainty::Likely;
+            finding.evidence.push_back(
+                fmt::format("The classes look up {}, which {} lacks", function, file.name()));
+        } else {
+            // The check of native methods may yet find the proof.
+            finding.fixes.push_back(fixToTry());
+            finding.guesses = {"The two releases differ in their native code"};
+            finding.undecided = true;
+        }
         plan.findings.push_back(std::move(finding));
     }
 }

@@ -276,9 +276,8 @@ private:
         case Framework::Jna: planJna(process); return;
         case Framework::None:
             separateFromLeftBehind(process);
-            process.guesses.emplace_back(
-                "The libraries in the archives are unpacked under their own names, and each "
-                "is loaded before those that need it");
+            process.guesses.emplace_back("The libraries in the archives are unpacked under their own names, "
+                                         "and those that others need are loaded first");
             break;
         }
         if (!process.steps.empty())
@@ -320,7 +319,12 @@ private:
             return jar.applicationUses.contains(joinPath(preset, module)) ||
                    (call != jar.applicationCalls.end() && call->starts_with(functions));
         };
-        if (module == fileNameOf(preset) || std::ranges::any_of(classPath_.jars(), isUsed)) {
+        const auto buildsOnIt = [&](const auto& other) { return holds(other.second, module); };
+        const auto own = presets_.modules.find(module);
+        const bool isBase = own != presets_.modules.end() && own->second.empty() &&
+                            std::ranges::any_of(presets_.modules, buildsOnIt);
+        if (isBase || contains(fileNameOf(preset), module) ||
+            std::ranges::any_of(classPath_.jars(), isUsed)) {
             step.role = fmt::format("It is the library of the module {}.", module);
             return;
         }

@@ -189,7 +189,13 @@ public:
     Process planFile(const Context& context, const Library& library, const HostProgram& host) const override {
         Process process{.host = &host};
         SearchRules search(process, context);
-        process.steps.push_back(search.stepFor(library.path));
+        LoadStep& step = process.steps.emplace_back(search.stepFor(library.path));
+        // A folder may hold the module for each of several Pythons.
+        const std::string fitting =
+            fmt::format("{}/{}.cpython-{}-*", folderOf(library.path), topNameOf(fileNameOf(library.path)),
+                        replaced(host.info.version, ".", ""));
+        if (!step.builtForRelease.empty() && !library.named && !context.files.expand(fitting).empty())
+            step.builtForRelease.clear();
         const std::string folder = siteHolding(library.path, context.files);
         if (folder.empty())
             return process;
@@ -200,7 +206,7 @@ public:
         ImportWalk walk(modules, nearby);
         const std::string module = moduleNameOf(std::string_view(library.path).substr(folder.size() + 1));
         walk.import(module);
-        search.addLoadingByHand(walk, site);
+        search.addLoadingByHand(walk.sources, site);
         if (claimOn(*context.files.open(library.path).binary) == Claim::HasItsEntryByName)
             process.entryPoints = {{EntryPoint::Kind::ImportModule, module}};
         return process;

@@ -20,6 +20,13 @@ std::string absoluteName(const Import& import, const Modules::Module& importer) 
 
 } // namespace
 
+std::vector<std::string> modulesImportedBy(const Import& import, const Modules::Module& importer) {
+    std::vector<std::string> names = {absoluteName(import, importer)};
+    for (const std::string& member : import.names)
+        names.push_back(names.front() + '.' + member);
+    return names;
+}
+
 bool isNamedAsExtension(std::string_view name) {
     const auto fileName = fileNameOf(name);
     const auto suffix = fileName.substr(std::min(fileName.find('.'), fileName.size()));

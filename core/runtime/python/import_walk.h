@@ -54,7 +54,7 @@ public:
     /// The files of the extension modules that were reached, in that order.
     std::vector<std::pair<std::string, Reach>> extensions;
     /// The modules with source that were reached.
-    std::vector<Modules::Module*> sources;
+    std::vector<const Modules::Module*> sources;
     /// How surely the code of each distribution opens libraries by hand.
     std::map<const Distribution*, Reach> opensLibraries;
 
@@ -69,6 +69,9 @@ private:
     /// How surely each module's top level, or one of its functions, has been run.
     std::map<std::pair<const Modules::Module*, std::string_view>, Reach> done_;
 };
+
+/// The module that it names, and those that its members would be.
+std::vector<std::string> modulesImportedBy(const Import& import, const Modules::Module& importer);
 
 /// It is named as Python looks for an extension module: "a.so", "a.abi3.so", "a.cp311-win_amd64.pyd".
 bool isNamedAsExtension(std::string_view name);

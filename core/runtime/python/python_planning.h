@@ -22,7 +22,7 @@ public:
     /// Adds the rules of the file's package, and returns the step that then loads it.
     LoadStep stepFor(const std::string& path);
     /// Code that opens libraries by hand, or adds folders, could be following any rule.
-    void addLoadingByHand(const ImportWalk& walk, Site& site);
+    void addLoadingByHand(const std::vector<const Modules::Module*>& code, Site& site);
 
 private:
     void addExisting(std::vector<std::string>& folders, const std::string& pattern);

@@ -105,9 +105,9 @@ LoadStep SearchRules::stepFor(const std::string& path) {
             .builtForRelease = isPython && !running.empty() && built != running ? built : ""};
 }
 
-void SearchRules::addLoadingByHand(const ImportWalk& walk, Site& site) {
+void SearchRules::addLoadingByHand(const std::vector<const Modules::Module*>& code, Site& site) {
     std::vector<const Distribution*> reachable;
-    for (const Modules::Module* module : walk.sources) {
+    for (const Modules::Module* module : code) {
         if (!module->source || !module->source->loadsByHand)
             continue;
         appendUnique(reachable, module->file->distribution);

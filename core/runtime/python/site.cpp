@@ -8,12 +8,13 @@ namespace {
 
 constexpr std::size_t longestText = 16U << 20U;
 
-/// A RECORD is CSV, with the path first.
-std::vector<std::string_view> namesInRecord(std::string_view record) {
-    std::vector<std::string_view> names;
+/// A RECORD is CSV, with the path first. Some tools on Windows write it with backslashes.
+std::vector<std::string> namesInRecord(std::string_view record) {
+    std::vector<std::string> names;
     for (const auto line : split(record, "\n"))
         if (const bool quoted = line.starts_with('"'); !trim(line).empty())
-            names.push_back(quoted ? line.substr(1, line.find('"', 1) - 1) : line.substr(0, line.find(',')));
+            names.push_back(replaced(
+                quoted ? line.substr(1, line.find('"', 1) - 1) : line.substr(0, line.find(',')), "\\", "/"));
     return names;
 }
 
@@ -40,10 +41,10 @@ Site::Site(const std::vector<const Archive*>& wheels, Files& files) : files_(fil
                 record = &entry;
             add(distribution, installedNameOf(entry.name), {}, &entry);
         }
-        for (const auto name :
+        for (const std::string& name :
              namesInRecord(record != nullptr ? reader_.read(*wheel, *record, longestText).text() : ""))
             if (osOfLibraryName(fileNameOf(name)))
-                add(distribution, installedNameOf(name), wheel->pathOf({.name = std::string(name)}), nullptr);
+                add(distribution, installedNameOf(name), wheel->pathOf({.name = name}), nullptr);
     }
 }
 
@@ -53,7 +54,8 @@ void Site::add(Distribution& distribution, std::string_view name, std::string pa
                const Archive::Entry* entry) {
     const bool isLibrary = osOfLibraryName(fileNameOf(name)).has_value();
     const bool isPth = name.ends_with(".pth") && !contains(name, "/");
-    if ((!isLibrary && !isPth && !name.ends_with(".py")) || name.starts_with("..") || isAbsolute(name))
+    if ((!isLibrary && !isPth && !name.ends_with(".py")) || name.starts_with("..") ||
+        (contains(name, ".data/") && topNameOf(name).ends_with(".data")) || isAbsolute(name))
         return;
     if (!distribution.topNames.contains(topNameOf(name)))
         distribution.topNames.emplace(topNameOf(name));
@@ -72,7 +74,7 @@ void Site::readInstalled(const std::string& distInfo) {
         return;
     Distribution& distribution = distributions_.emplace_back(distributionNamed(distInfo));
     const OpenedFile record = openFile(joinPath(folder_, distInfo + "/RECORD"));
-    for (const auto name : namesInRecord(Bytes(record.mapping.span()).text()))
+    for (const std::string& name : namesInRecord(Bytes(record.mapping.span()).text()))
         add(distribution, name, joinPath(folder_, name), nullptr);
 }
 

@@ -184,17 +184,18 @@ private:
     /// A handler that imports the same module in another way is no fallback.
     static void demandSecondTries(std::vector<Action>& actions, std::size_t body, std::size_t handlers,
                                   Reach reach) {
-        const auto keyOf = [](const Action& action) {
-            const Import& import = action.import;
-            return import.module.empty() && !import.names.empty() ? std::string_view(import.names.front())
-                                                                  : split(import.module, ".").back();
+        // "from . import a" and "import a" are one module, and so are "from .a import b" and "from a import
+        // b".
+        const auto keyOf = [](const Import& import) {
+            return std::string(
+                trim(std::string(split(import.module, ".").back()) + '.' + join(import.names, ","), "."));
         };
-        std::set<std::string_view> again;
+        std::set<std::string> again;
         for (std::size_t i = handlers; i < actions.size(); ++i)
             if (actions[i].kind == Action::Kind::Import)
-                again.insert(keyOf(actions[i]));
+                again.insert(keyOf(actions[i].import));
         for (std::size_t i = body; i < handlers; ++i)
-            if (actions[i].kind == Action::Kind::Import && again.contains(keyOf(actions[i])))
+            if (actions[i].kind == Action::Kind::Import && again.contains(keyOf(actions[i].import)))
                 actions[i].reach = std::min(reach, Reach::Perhaps);
     }
 
@@ -241,6 +242,7 @@ private:
             action.function = function;
             action.qualifier = at >= 2 && tokens[at - 1].is(".") ? tokens[at - 2].text : "";
         }
+        source_.asksTheMachine = source_.asksTheMachine || function.ends_with("find_library");
         source_.loadsByHand = source_.loadsByHand || action.kind > Action::Kind::Call;
         place.actions->push_back(std::move(action));
     }

@@ -45,6 +45,8 @@ struct Source {
     std::vector<std::string> words;
     /// Some code of it calls ctypes or cffi to open a library, or adds a folder for DLLs.
     bool loadsByHand = false;
+    /// It calls ctypes.util.find_library.
+    bool asksTheMachine = false;
 };
 
 Source readSource(std::string_view text, const Interpreter& interpreter);

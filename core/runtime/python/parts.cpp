@@ -1,0 +1,356 @@
+// A package works if importing it does. Its other modules and libraries are parts that only some use.
+
+#include "runtime/python/parts.h"
+
+#include "model/paths.h"
+#include "model/text.h"
+#include "runtime/python/python_planning.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace loadlens::python {
+namespace {
+
+std::string canonical(std::string_view name) {
+    return replaced(replaced(lowerAscii(name), "-", "_"), ".", "_");
+}
+
+/// "sndfile" for libsndfile_x86_64.so, and for a pattern such as "libsndfile_{}.so".
+std::string stemOfWord(std::string_view word) {
+    std::string stem = bareNameOfLibrary(replaced(word, "\\", "/"));
+    for (const std::string_view cpu : {"x86_64", "amd64", "x64", "arm64", "aarch64"})
+        stem = replaced(stem, cpu, "");
+    return stem.substr(0, std::min(stem.find_first_of("{%*"), stem.find_last_not_of("0123456789-._") + 1));
+}
+
+class PartsOfPackage {
+public:
+    PartsOfPackage(const Package& package, const std::vector<std::string>& own, Site& site, Modules& modules,
+                   const Context& context)
+        : package_(package), site_(site), modules_(modules), context_(context), walk_(modules) {
+        for (const std::string& name : own) {
+            (isExtension(name) ? extensions_ : libraries_).push_back(name);
+            isIncomplete_ = isIncomplete_ || fileOf(name) == nullptr;
+        }
+    }
+
+    PackageNeeds find() {
+        importPackage();
+        addReached();
+        addOpenedByHand();
+        if (!hasOwnPart())
+            addForPublicModules();
+        addOtherExtensions();
+        addOtherLibraries();
+        for (Part& part : needs_.parts)
+            if (const Binary* file = fileOf(part.name); file != nullptr && !file->damage.empty())
+                part = {.name = part.name, .stake = Stake::Essential};
+        return std::move(needs_);
+    }
+
+private:
+    /// Null for one that is lost.
+    const Binary* fileOf(const std::string& name) {
+        const Site::File& file = *site_.find(name);
+        return site_.isLost(file) ? nullptr : context_.files.open(file.path).binary;
+    }
+
+    bool isExtension(const std::string& name) {
+        const Binary* file = fileOf(name);
+        if (!isNamedAsExtension(name))
+            return false;
+        if (file != nullptr && (file->exportsPrefix("PyInit_") || file->exportsPrefix("PyModExport_")))
+            return true;
+        // A plain "a.so" may as well be a library.
+        const auto fileName = fileNameOf(name);
+        return fileName.substr(topNameOf(fileName).size()) != ".so" ||
+               (file == nullptr && !fileName.starts_with("lib"));
+    }
+
+    /// Of two needs for one file, the higher counts.
+    void add(Part part) {
+        const auto [known, fresh] = indexOf_.try_emplace(part.name, needs_.parts.size());
+        if (fresh)
+            needs_.parts.push_back(std::move(part));
+        else if (part.stake > needs_.parts[known->second].stake)
+            needs_.parts[known->second] = std::move(part);
+    }
+
+    bool hasOwnPart() const {
+        const auto isAdded = [&](const std::string& name) { return indexOf_.contains(name); };
+        return std::ranges::any_of(extensions_, isAdded) || std::ranges::any_of(libraries_, isAdded);
+    }
+
+    void addStartUpCode(const ImportWalk& walk) {
+        for (const Modules::Module* module : walk.sources)
+            if (module->source && module->source->loadsByHand)
+                appendUnique(needs_.startUpCode, module);
+    }
+
+    /// The modules that are named as the distribution is; else all its public ones.
+    void importPackage() {
+        std::vector<std::string> others;
+        for (const Distribution* distribution : package_) {
+            for (const std::string& name : distribution->pthFiles)
+                walk_.run(modules_.readPth(*site_.find(name)));
+            for (const std::string& top : distribution->topNames)
+                if (!contains(top, ".") && modules_.find(top) != nullptr &&
+                    !isOneOf(top, "test tests examples docs benchmarks"))
+                    appendUnique(canonical(top) == canonical(distribution->name) ? needs_.modules : others,
+                                 top);
+        }
+        const auto isPrivate = [](const std::string& name) { return name.starts_with('_'); };
+        if (!std::ranges::all_of(others, isPrivate))
+            std::erase_if(others, isPrivate);
+        if (needs_.modules.empty())
+            needs_.modules = others;
+        enterNamespaces();
+        for (const std::string& name : needs_.modules)
+            walk_.import(name);
+        addStartUpCode(walk_);
+        importing_ = needs_.modules.empty() ? "importing it"
+                                            : fmt::format(R"("import {}")", listOf(needs_.modules, 2));
+    }
+
+    /// A folder without __init__.py only groups packages, which may be of many distributions.
+    void enterNamespaces() {
+        std::vector<std::string> open = std::exchange(needs_.modules, {});
+        for (std::size_t next = 0; next < open.size(); ++next) {
+            const Modules::Module* module = modules_.find(open[next]);
+            if (module == nullptr ||
+                (module->file != nullptr && !holds(package_, module->file->distribution)))
+                continue;
+            const bool isNamespace = module->file == nullptr && module->extensions.empty();
+            auto members = isNamespace ? modules_.publicModulesIn(open[next]) : std::vector<std::string>();
+            const auto isPackage = [&](const std::string& name) {
+                return modules_.find(name) != nullptr && modules_.find(name)->isPackage;
+            };
+            if (!members.empty() && std::ranges::all_of(members, isPackage))
+                open.insert(open.end(), members.begin(), members.end());
+            else
+                needs_.modules.push_back(open[next]);
+        }
+    }
+
+    bool isOnlyNativeFile() const { return extensions_.size() + libraries_.size() == 1; }
+
+    void addTolerated(const std::string& name) {
+        add({.name = name,
+             .role = fmt::format("Only the module {} needs it, and the package goes on without that.",
+                                 moduleNameOf(name)),
+             .stakeIfIncomplete = !isIncomplete_ || !isImportedByAFunction(name) ? Stake::None
+                                  : isOnlyNativeFile()                           ? Stake::Essential
+                                                                                 : Stake::Undecided});
+    }
+
+    void addReached() {
+        for (const std::string& name : libraries_)
+            if (isLoadedFirst(site_.find(name)->path, context_.target))
+                add({.name = name, .stake = Stake::Essential, .role = importing_ + " loads it."});
+        for (const auto& [name, reach] : walk_.extensions) {
+            const std::string loading = fmt::format("{} loads the module {}", importing_, moduleNameOf(name));
+            if (reach == Reach::Surely)
+                add({.name = name, .stake = Stake::Essential, .role = loading + '.'});
+            else if (reach == Reach::Perhaps)
+                add({.name = name,
+                     .stake = Stake::Undecided,
+                     .guess = "The condition holds under which " + loading,
+                     .stakeIfIncomplete = Stake::Essential});
+            else
+                addTolerated(name);
+        }
+    }
+
+    std::set<std::string> stemsInOwnCode() const {
+        std::set<std::string> stems;
+        for (const Modules::Module* module : walk_.sources)
+            if (holds(package_, module->file->distribution) && module->source && !libraries_.empty())
+                std::ranges::transform(module->source->words, std::inserter(stems, stems.end()), stemOfWord);
+        return stems;
+    }
+
+    /// Libraries for ctypes and cffi, which the reached code names.
+    void addOpenedByHand() {
+        const auto isOwn = [&](const Modules::Module* module) {
+            return holds(package_, module->file->distribution);
+        };
+        Reach reach = Reach::Never;
+        for (const Distribution* distribution : package_)
+            reach = std::max(reach, walk_.opensLibraries[distribution]);
+        if (std::ranges::none_of(needs_.startUpCode, isOwn) ||
+            (reach == Reach::Never && !extensions_.empty()))
+            return;
+        const std::set<std::string> stems = stemsInOwnCode();
+        for (const std::string& name : libraries_)
+            if (stems.contains(stemOfWord(name)))
+                add({.name = name,
+                     .role = "The package's code opens it by hand.",
+                     .choice = extensions_.empty() && !hasStandIn(name)
+                                   ? "the libraries that " + package_.front()->name + " opens"
+                                   : "",
+                     .stakeIfIncomplete = hasStandIn(name) ? Stake::None : Stake::Essential});
+    }
+
+    /// Such code often looks for a lost library under its other names, and then on the machine.
+    bool hasStandIn(const std::string& name) {
+        const std::string stem = stemOfWord(name);
+        const auto isAlike = [&](std::string_view other) { return stemOfWord(other) == stem; };
+        const auto findsLibraries = [](const Modules::Module* module) {
+            return module->source->asksTheMachine;
+        };
+        return fileOf(name) == nullptr &&
+               (std::ranges::any_of(
+                    libraries_,
+                    [&](const std::string& other) { return isAlike(other) && fileOf(other) != nullptr; }) ||
+                (std::ranges::any_of(needs_.startUpCode, findsLibraries) &&
+                 std::ranges::any_of(context_.target.glibc.cache.entries(), isAlike, &LdCache::Entry::path)));
+    }
+
+    /// Importing the package loads nothing, so its users import one of its modules. What all of those need,
+    /// every user needs.
+    void addForPublicModules() {
+        std::map<std::string, std::vector<std::string>> needsOfModule;
+        std::set<std::string> tolerated;
+        std::vector<std::string> open;
+        for (const std::string& top : needs_.modules)
+            std::ranges::copy(modules_.publicModulesIn(top), std::back_inserter(open));
+        for (std::size_t next = 0; next < open.size() && !extensions_.empty(); ++next) {
+            const std::string module = open[next];
+            ImportWalk walk(modules_);
+            walk.import(module);
+            addStartUpCode(walk);
+            for (const auto& [name, reach] : walk.extensions)
+                if (holds(extensions_, name) && reach == Reach::Tolerated)
+                    tolerated.insert(name);
+                else if (holds(extensions_, name))
+                    needsOfModule[module].push_back(name);
+            if (!needsOfModule.contains(module))
+                std::ranges::copy(modules_.publicModulesIn(module), std::back_inserter(open));
+        }
+        // That an optional speed-up can be imported by its own name makes it no more needed.
+        for (const std::string& name : tolerated)
+            needsOfModule.erase(moduleNameOf(name));
+        for (const auto& [module, names] : needsOfModule)
+            demanded_.insert(names.begin(), names.end());
+        for (const std::string& name : extensions_) {
+            const auto needsIt = [&](const auto& module) { return holds(module.second, name); };
+            if (demanded_.contains(name) && std::ranges::all_of(needsOfModule, needsIt))
+                add({.name = name,
+                     .stake = Stake::Essential,
+                     .role = fmt::format("Every module of the package that uses native code needs {}.",
+                                         moduleNameOf(name))});
+            else if (tolerated.contains(name) && !demanded_.contains(name))
+                addTolerated(name);
+        }
+        if (!needsOfModule.empty())
+            needs_.modules.push_back(needsOfModule.begin()->first);
+    }
+
+    bool isImportedByAFunction(const std::string& name) {
+        const std::string module = moduleNameOf(name);
+        for (const Modules::Module* importer : walk_.sources)
+            for (const auto& [function, actions] : modules_.sourceOf(*modules_.find(importer->name)).actions)
+                for (const Action& action : actions)
+                    if (!function.empty() && action.reach > Reach::Tolerated &&
+                        action.kind == Action::Kind::Import &&
+                        holds(modulesImportedBy(action.import, *importer), module))
+                        return true;
+        return false;
+    }
+
+    /// Compiled modules import others from C, where only their bytes tell of it.
+    bool isNamedByCompiledCode(const std::string& name) {
+        const std::string module = moduleNameOf(name);
+        return std::ranges::any_of(needs_.parts, [&](const Part& part) {
+            const Binary* file = part.stake > Stake::Optional ? fileOf(part.name) : nullptr;
+            return file != nullptr && contains(file->bytes().text(), module);
+        });
+    }
+
+    void addOtherExtensions() {
+        const bool hasCore = hasOwnPart();
+        // Where no source shows what is used, it may be any of them.
+        const bool isOpaque = !hasCore && demanded_.empty() && !walk_.sources.empty();
+        for (const std::string& name : extensions_) {
+            if (indexOf_.contains(name))
+                continue;
+            const std::string module = moduleNameOf(name);
+            Part part{.name = name,
+                      .role = fmt::format("Only the module {} needs it, which {} does not load.", module,
+                                          importing_)};
+            if (isOpaque) {
+                part = {
+                    .name = name,
+                    .stake = Stake::Undecided,
+                    .guess = fmt::format(
+                        "The package needs its module {}, which it imports in a way that only a run shows",
+                        module)};
+            } else if (!hasCore) {
+                part.choice = "the modules of " + package_.front()->name;
+                const bool isPublic =
+                    std::ranges::count(name, '/') <= 1 && !fileNameOf(name).starts_with('_');
+                part.stakeIfIncomplete = isPublic ? Stake::Essential : Stake::Undecided;
+            }
+            if (isIncomplete_ && isNamedByCompiledCode(name))
+                part.stakeIfIncomplete = Stake::Essential;
+            add(std::move(part));
+            // Its own packages are imported first, and may add folders.
+            ImportWalk parents(modules_, 1);
+            parents.import(module);
+            addStartUpCode(parents);
+        }
+    }
+
+    void addOtherLibraries() {
+        const auto doesSomething = [&](const Modules::Module* module) {
+            return holds(package_, module->file->distribution) && module->source &&
+                   module->source->actions.size() + module->source->actions.begin()->second.size() > 1;
+        };
+        const bool hasOnlyLibraries = !hasOwnPart();
+        const bool hasCode = std::ranges::any_of(walk_.sources, doesSomething);
+        const std::set<std::string> named = hasOnlyLibraries ? stemsInOwnCode() : std::set<std::string>();
+        for (const std::string& name : libraries_) {
+            const Binary* file = fileOf(name);
+            if (hasOnlyLibraries && !hasCode && (file == nullptr || !isPlugIn(*file)))
+                add({.name = name, .stake = Stake::Essential});
+            else if (hasOnlyLibraries && (named.contains(stemOfWord(name)) || isOnlyNativeFile()) &&
+                     !hasStandIn(name))
+                add({.name = name,
+                     .stake = Stake::Undecided,
+                     .guess =
+                         fmt::format("The package's code has {} loaded at its first use", fileNameOf(name)),
+                     .stakeIfIncomplete = Stake::Essential});
+            else
+                add({.name = name,
+                     .role = fmt::format("Only {} needs it, which {} does not load.", fileNameOf(name),
+                                         importing_)});
+        }
+    }
+
+    const Package& package_;
+    Site& site_;
+    Modules& modules_;
+    const Context& context_;
+    ImportWalk walk_;
+    std::vector<std::string> extensions_;
+    std::vector<std::string> libraries_;
+    /// Some file of it is lost.
+    bool isIncomplete_ = false;
+
+    /// The extensions that some public module cannot do without.
+    std::set<std::string> demanded_;
+    std::string importing_;
+    PackageNeeds needs_;
+    std::map<std::string, std::size_t> indexOf_;
+};
+
+} // namespace
+
+PackageNeeds needsOf(const Package& package, const std::vector<std::string>& own, Site& site,
+                     Modules& modules, const Context& context) {
+    return PartsOfPackage(package, own, site, modules, context).find();
+}
+
+} // namespace loadlens::python
