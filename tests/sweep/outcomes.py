@@ -12,9 +12,11 @@ WORKS, FAILS, WINE_GAP, UNRELATED = "works", "fails", "Wine's gap", "unrelated"
 LOAD_FAILURE = re.compile(
     r"UnsatisfiedLinkError|cannot open shared object|DLL load failed|undefined symbol|version `\S+' not found"
     r"|Could not find module|cannot enable executable stack|Library \S+ \(which is needed|[Ll]ibrary not found"
-    r"|Unable to find \w+ shared library"
+    r"|Unable to find \w+ shared library|[Uu]nable to load |Could not find lib|No native library"
 )
 ABSENT_DLL = re.compile(r"Library (\S+) \(which is needed by .*\) not found")
+ABSENT_SO = re.compile(r"cannot open shared object")
+EXCEPTION = re.compile(r"^(Caused by: )?[\w.$]*(Error|Exception)\b")
 # Parts of Windows 10 that Wine 8 lacks.
 WINDOWS_DLL = re.compile(r"api-ms-|ext-ms-|(dxcore|icu|icuuc|icuin|mfcore|coremessaging)\.dll", re.IGNORECASE)
 WINE_STUB = re.compile(r"[Uu]nimplemented function|No implementation for")
@@ -48,9 +50,9 @@ class Load:
     def message(self) -> str:
         """The line that says most about the failure."""
         lines = [line.strip() for line in self.output.splitlines() if line.strip()]
-        for pattern in (ABSENT_DLL, WINE_STUB, LOAD_FAILURE, re.compile(r"^(Caused by: )?[\w.$]*(Error|Exception)\b")):
+        for pattern in (ABSENT_DLL, WINE_STUB, ABSENT_SO, LOAD_FAILURE, EXCEPTION):
             if found := [line for line in lines if pattern.search(line)]:
-                return (found[0] if pattern is ABSENT_DLL else found[-1])[:300]
+                return (found[0] if pattern in (ABSENT_DLL, ABSENT_SO) else found[-1])[:300]
         return " ".join(lines[:1] + lines[1:][-1:])[:300]
 
 

@@ -129,4 +129,4 @@ def prepare(rounds: list[list[Package]]) -> None:
                     record(package, downloads, real)
                 except RuntimeError as error:
                     print(f"{package.name}: {error}", file=sys.stderr, flush=True)
-    shutil.rmtree(pypi.UNPACKED, ignore_errors=True)
+            shutil.rmtree(pypi.UNPACKED, ignore_errors=True)

@@ -34,8 +34,7 @@ def set_up() -> None:
 
 def uv(system: str, *arguments: str | Path, text: str = "") -> subprocess.CompletedProcess[str]:
     target = ["--python", sys.executable, "--python-version=3.11", f"--python-platform={UV_PLATFORMS[system]}"]
-    cache = f"--cache-dir={UNPACKED / system}"
-    return subprocess.run([*UV_PIP, *arguments, cache, *target], input=text, capture_output=True, text=True)
+    return subprocess.run([*UV_PIP, *arguments, *target], input=text, capture_output=True, text=True)
 
 
 def preference(url: str) -> tuple[bool, bool]:
@@ -46,7 +45,7 @@ def preference(url: str) -> tuple[bool, bool]:
 def resolve(requirements: str, system: str) -> list[str]:
     """The addresses of the wheels, the first requirement's first; none if it cannot be resolved."""
     options = ["--only-binary=:all:", "--format=pylock.toml", f"--exclude-newer={RESOLVED_AS_OF}"]
-    result = uv(system, "compile", "-", *options, text="\n".join(requirements.split()))
+    result = uv(system, "compile", "-", f"--cache-dir={CACHE / 'metadata'}", *options, text="\n".join(requirements.split()))
     if result.returncode != 0:
         return []
     projects = sorted(tomllib.loads(result.stdout)["packages"], key=lambda p: p["name"] != requirements.split("==")[0])
@@ -82,7 +81,8 @@ def download(urls: set[str]) -> None:
 
 
 def install(wheels: list[Path], system: str, target: Path) -> None:
-    result = uv(system, "install", "--offline", "--no-deps", "--link-mode=hardlink", f"--target={target}", *wheels)
+    options = ["--offline", "--no-deps", "--link-mode=hardlink", f"--cache-dir={UNPACKED}"]
+    result = uv(system, "install", *options, f"--target={target}", *wheels)
     if result.returncode != 0:
         raise RuntimeError(f"not installed: {result.stderr}")
     # Data for this folder of the prefix would join the packages in a real installation on Windows.
