@@ -79,6 +79,8 @@ add_library(loadlens-core STATIC
     runtime/run_time_needs.cpp
     runtime/runtime.cpp
     runtime/java/absent_natives.cpp
+    runtime/java/absent_of_known.cpp
+    runtime/java/absent_of_others.cpp
     runtime/java/class_path.cpp
     runtime/java/coordinates.cpp
     runtime/java/entry_points.cpp

@@ -44,7 +44,7 @@ bool JavaPackage::isBuiltFor(const Platform& platform) const {
 
 const std::vector<JavaPackage>& javaPackages() {
     static const auto rows = [] {
-        const auto needs = split("always module installed partly optional", " ");
+        const auto needs = split("always module installed system partly optional", " ");
         std::vector<JavaPackage> read;
         for (const auto line : split(embedded::javaPackages(), "\n")) {
             if (line.empty() || line.starts_with('#'))
@@ -82,8 +82,9 @@ std::optional<JavaPackage> javaPackageOwning(std::string_view libraryPath) {
     constexpr std::string_view presets = "/org/bytedeco/";
     if (const auto at = libraryPath.rfind(presets); at != std::string_view::npos)
         return javaCppPackage(split(libraryPath.substr(at + presets.size()), "/").front());
-    const auto row = std::ranges::find_if(
-        javaPackages(), [&](const JavaPackage& package) { return package.owns(libraryPath); });
+    const auto row = std::ranges::find_if(javaPackages(), [&](const JavaPackage& package) {
+        return package.need != JavaPackage::Need::System && package.owns(libraryPath);
+    });
     return row != javaPackages().end() ? std::optional(*row) : std::nullopt;
 }
 

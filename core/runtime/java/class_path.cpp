@@ -32,7 +32,9 @@ public:
         const std::string main = replaced(manifestValue(archive, "Main-Class"), ".", "/");
         EntryReader reader;
         for (const Archive::Entry& entry : archive.entries())
-            if (isClassEntry(entry.name)) {
+            if (entry.name.starts_with("META-INF/maven/") && entry.name.ends_with("/pom.xml")) {
+                addDeclared(reader.read(archive, entry, longestClassFile).text());
+            } else if (isClassEntry(entry.name)) {
                 progress.throwIfStopped();
                 add(reader.read(archive, entry, longestClassFile),
                     isInApplicationFolder(entry.name) ||
@@ -51,6 +53,15 @@ public:
     }
 
 private:
+    void addDeclared(std::string_view pom) {
+        constexpr std::string_view tag = "<artifactId>";
+        for (auto at = pom.find(tag, pom.find("<dependencies>")); at != std::string_view::npos;
+             at = pom.find(tag, at + 1))
+            addName(jar_.declaredArtifacts,
+                    pom.substr(at + tag.size(), pom.find('<', at + 1) - at - tag.size()));
+        jar_.declaredArtifacts.erase(jar_.coordinates.artifact);
+    }
+
     void add(Bytes bytes, bool isOfApplication) {
         constexpr std::size_t longestName = 1000;
         const auto file = readClassFile(bytes);
@@ -141,8 +152,9 @@ std::string Jar::name() const {
 
 const JavaPackage* Jar::packageCovering(std::string_view className) const {
     const auto row = std::ranges::find_if(known, [&](const JavaPackage& package) {
-        return package.covers.starts_with('*') ? contains(className, trim(package.covers, "*"))
-                                               : className.starts_with(package.covers);
+        return !package.covers.empty() &&
+               (package.covers.starts_with('*') ? contains(className, trim(package.covers, "*"))
+                                                : className.starts_with(package.covers));
     });
     return row != known.end() ? &*row : nullptr;
 }
@@ -171,15 +183,19 @@ ClassPath::ClassPath(const Inputs& inputs, const Progress& progress) {
 
 void ClassPath::markDependencies() {
     std::unordered_set<std::string_view> usedFromOutside;
-    for (const Jar& jar : jars_)
+    std::unordered_set<std::string_view> declared;
+    for (const Jar& jar : jars_) {
+        declared.insert(jar.declaredArtifacts.begin(), jar.declaredArtifacts.end());
         for (const std::string& package : jar.usedPackages)
             if (!jar.packages.contains(package))
                 usedFromOutside.insert(package);
+    }
     for (Jar& jar : jars_) {
         jar.isDependency = std::ranges::any_of(
             jar.packages, [&](const std::string& package) { return usedFromOutside.contains(package); });
+        jar.isDeclared = declared.contains(jar.coordinates.artifact);
         // Many libraries can be run as tools.
-        if (jar.isDependency && jar.archive != nullptr)
+        if ((jar.isDependency || jar.isDeclared) && jar.archive != nullptr)
             jar.applicationClasses = jar.applicationUses = jar.applicationCalls = {};
     }
 }
@@ -203,9 +219,18 @@ std::pair<const JavaClass*, const Jar*> ClassPath::find(std::string_view classNa
     return found != classes_.end() ? found->second : std::pair<const JavaClass*, const Jar*>();
 }
 
+bool ClassPath::isSubject(const Jar& jar) const {
+    return !jar.isDependency && std::ranges::none_of(jars_, [&](const Jar& other) {
+        return &other != &jar && (!other.applicationClasses.empty() ||
+                                  (other.declaredArtifacts.contains(jar.coordinates.artifact) &&
+                                   !other.coordinates.isKinOf(jar.coordinates)));
+    });
+}
+
 bool ClassPath::isOnlySubject(const Jar& jar) const {
     return !jar.isDependency && std::ranges::none_of(jars_, [&](const Jar& other) {
-        return &other != &jar && !other.isDependency && !other.usedPackages.empty();
+        return &other != &jar && !other.isDependency && !other.usedPackages.empty() &&
+               (!other.isDeclared || other.coordinates.isKinOf(jar.coordinates));
     });
 }
 

@@ -29,6 +29,9 @@ struct Jar {
     Names topPackages = {};
     /// Another jar's classes refer to it, so the question may be about that one.
     bool isDependency = false;
+    /// The artifacts that its pom.xml names, and whether another jar's names this one.
+    Names declaredArtifacts = {};
+    bool isDeclared = false;
 
     /// Of the classes that a program starts from, and of those beside them: their names, the packages that
     /// they refer to, and the methods that they call, as "org/example/A.f".
@@ -55,7 +58,9 @@ public:
     /// The first class of that name which has to do with native code, and its jar. Both are null without one.
     std::pair<const JavaClass*, const Jar*> find(std::string_view className) const;
 
-    /// No other jar's classes stand beside it: everything else is what it depends on.
+    /// No jar uses it, and no application stands beside it, so the user's question is about this jar.
+    bool isSubject(const Jar& jar) const;
+    /// Nor does any other library: everything else is what it depends on.
     bool isOnlySubject(const Jar& jar) const;
     bool hasApplication() const;
     /// An application's own classes refer to a package with this prefix.

@@ -21,7 +21,7 @@ std::pair<const Jar*, const JavaPackage*> classesFor(const Library& library, con
                                                      const ClassPath& classPath) {
     for (const Jar& jar : classPath.jars())
         for (const JavaPackage& row : jar.known)
-            if (row.need != JavaPackage::Need::Optional && row.owns(library.path))
+            if (row.need <= JavaPackage::Need::Installed && row.owns(library.path))
                 return {&jar, &row};
     const auto served =
         classesServedBy(*context.files.open(library.path).binary, context.target.platform.cpu, classPath);

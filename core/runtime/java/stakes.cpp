@@ -84,7 +84,7 @@ private:
         std::set<const LoadStep*> settled;
         const auto assignRow = [&](const JavaPackage& row) {
             // JavaCPP's modules are many, and none of them is the main one.
-            if (row.knownBy.empty())
+            if (row.knownBy.empty() || row.need == JavaPackage::Need::System)
                 return;
             for (const auto& patterns : row.librariesOn(target_.platform.os)) {
                 std::vector<const Part*> matching;

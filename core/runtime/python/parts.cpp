@@ -40,7 +40,7 @@ public:
         importPackage();
         addReached();
         addOpenedByHand();
-        if (!hasOwnPart())
+        if (!hasOwnPart() && (!extensions_.empty() || !libraries_.empty()))
             addForPublicModules();
         addOtherExtensions();
         addOtherLibraries();
@@ -110,6 +110,7 @@ private:
         for (const std::string& name : needs_.modules)
             walk_.import(name);
         addStartUpCode(walk_);
+        reachedCode_.insert(walk_.sources.begin(), walk_.sources.end());
         importing_ = needs_.modules.empty() ? "importing it"
                                             : fmt::format(R"("import {}")", listOf(needs_.modules, 2));
     }
@@ -165,7 +166,7 @@ private:
 
     std::set<std::string> stemsInOwnCode() const {
         std::set<std::string> stems;
-        for (const Modules::Module* module : walk_.sources)
+        for (const Modules::Module* module : reachedCode_)
             if (holds(package_, module->file->distribution) && module->source && !libraries_.empty())
                 std::ranges::transform(module->source->words, std::inserter(stems, stems.end()), stemOfWord);
         return stems;
@@ -216,11 +217,12 @@ private:
         std::vector<std::string> open;
         for (const std::string& top : needs_.modules)
             std::ranges::copy(modules_.publicModulesIn(top), std::back_inserter(open));
-        for (std::size_t next = 0; next < open.size() && !extensions_.empty(); ++next) {
+        for (std::size_t next = 0; next < open.size(); ++next) {
             const std::string module = open[next];
             ImportWalk walk(modules_);
             walk.import(module);
             addStartUpCode(walk);
+            reachedCode_.insert(walk.sources.begin(), walk.sources.end());
             for (const auto& [name, reach] : walk.extensions)
                 if (holds(extensions_, name) && reach == Reach::Tolerated)
                     tolerated.insert(name);
@@ -289,9 +291,8 @@ private:
                         module)};
             } else if (!hasCore) {
                 part.choice = "the modules of " + package_.front()->name;
-                const bool isPublic =
-                    std::ranges::count(name, '/') <= 1 && !fileNameOf(name).starts_with('_');
-                part.stakeIfIncomplete = isPublic ? Stake::Essential : Stake::Undecided;
+                // A module counts itself, so this is one that others of the package build on.
+                part.stakeIfIncomplete = demanded_.count(name) > 1 ? Stake::Essential : Stake::Undecided;
             }
             if (isIncomplete_ && isNamedByCompiledCode(name))
                 part.stakeIfIncomplete = Stake::Essential;
@@ -309,7 +310,7 @@ private:
                    module->source->actions.size() + module->source->actions.begin()->second.size() > 1;
         };
         const bool hasOnlyLibraries = !hasOwnPart();
-        const bool hasCode = std::ranges::any_of(walk_.sources, doesSomething);
+        const bool hasCode = std::ranges::any_of(reachedCode_, doesSomething);
         const std::set<std::string> named = hasOnlyLibraries ? stemsInOwnCode() : std::set<std::string>();
         for (const std::string& name : libraries_) {
             const Binary* file = fileOf(name);
@@ -340,7 +341,9 @@ private:
     bool isIncomplete_ = false;
 
     /// The extensions that some public module cannot do without.
-    std::set<std::string> demanded_;
+    std::multiset<std::string> demanded_;
+    /// Of importing the package or, if that tells nothing, its public modules.
+    std::set<const Modules::Module*> reachedCode_;
     std::string importing_;
     PackageNeeds needs_;
     std::map<std::string, std::size_t> indexOf_;

@@ -151,6 +151,8 @@ private:
         const auto isWide = [](const Token& token) {
             return isOneOf(token.text, "ImportError ModuleNotFoundError OSError Exception BaseException");
         };
+        // What a variable holds is unknown, and the code is written to go on.
+        const bool isVariable = caught.size() == 1 && lowerAscii(caught.front().text) == caught.front().text;
         for (std::size_t at = block.begin; at < block.end; ++at)
             if (const Tokens tokens = tokensAt(at);
                 tokens.front().is("raise") ||
@@ -159,7 +161,7 @@ private:
                 if (statements_.list[at].indent == statements_.list[block.begin].indent ||
                     at + 1 == block.end)
                     return false;
-        return caught.empty() || std::ranges::any_of(caught, isWide);
+        return caught.empty() || isVariable || std::ranges::any_of(caught, isWide);
     }
 
     std::size_t readTry(std::size_t at, std::size_t end, const Place& place) {

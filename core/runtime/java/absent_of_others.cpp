@@ -1,0 +1,229 @@
+#include "binary/jni_names.h"
+#include "knowledge/tables.h"
+#include "model/paths.h"
+#include "model/text.h"
+#include "runtime/java/absent_natives.h"
+
+#include <fmt/format.h>
+
+namespace loadlens {
+namespace {
+
+using Way = LibraryLoad::Way;
+
+/// The classes of a jar for which no row speaks, taken together.
+class OwnCode {
+public:
+    OwnCode(NativesAtHand& natives, const Jar& jar)
+        : natives_(natives), classPath_(natives.classPath), jar_(jar) {
+        for (const JavaClass& each : jar.classes)
+            if (jar.packageCovering(each.name) == nullptr && classPath_.find(each.name).first == &each)
+                add(each);
+        for (const auto& [holder, libraries] : natives.foreign)
+            if (holder != nullptr && goesWithIt(*holder) && !jar.packages.empty() &&
+                (holder == &jar || !loads_.empty() || !nativeClasses_.empty()))
+                std::ranges::copy_if(libraries, std::back_inserter(foreign_), [](const Library* library) {
+                    return !javaPackageOwning(library->path);
+                });
+    }
+
+    void judge() {
+        const auto isUnread = [&](const UnjudgedFile& file) { return isWithin(file.path, jar_.path + '!'); };
+        const bool namesOneLibrary =
+            names_.size() == 1 && (loadsOnly(Way::ByName) || loadsOnly(Way::ThroughJna));
+        const bool needsSome = !nativeClasses_.empty() || namesOneLibrary || !foreign_.empty();
+        if ((!needsSome && unnamedBinding_ == nullptr) ||
+            std::ranges::any_of(natives_.context.inputs.unjudged, isUnread))
+            return;
+        const Severity severity = foreign_.empty() ? severityWithoutAny() : severityWithForeign();
+        Finding finding = natives_.absence(jar_, severity, foreign_);
+        if (isServed() || usesInstalled(severity))
+            return;
+        if (!needsSome) {
+            noteUnnamedLibrary();
+            return;
+        }
+        describeNeed(finding);
+        if (foreign_.empty())
+            natives_.leaveOpenUnlessAsked(finding);
+        natives_.plan.findings.push_back(std::move(finding));
+    }
+
+private:
+    void add(const JavaClass& each) {
+        const std::string package(folderOf(each.name));
+        if (!each.nativeMethods.empty())
+            nativeClasses_.push_back(&each);
+        for (const LibraryLoad& load : each.loads) {
+            loads_.push_back(&load);
+            if (!load.name.empty() && (load.way == Way::ByName || load.way == Way::ThroughJna))
+                appendUnique(names_, load.name);
+            else if (load.way == Way::ThroughJna && !load.tolerated && !each.jnaFunctions.empty() &&
+                     !isListed(each.name, "os-specific-classes"))
+                unnamedBinding_ = &each;
+        }
+        if (!each.nativeMethods.empty() || !each.loads.empty()) {
+            isCalled_ = isCalled_ || classPath_.isUsedByApplication(package + '/');
+            isMain_ = isMain_ || isCalled_ || jar_.topPackages.contains(package);
+        }
+        unpacks_ = unpacks_ || (!each.loads.empty() && each.readsResources);
+        downloads_ = downloads_ || each.downloads;
+    }
+
+    bool toleratesFailure() const {
+        return !loads_.empty() && std::ranges::all_of(loads_, &LibraryLoad::tolerated);
+    }
+    bool loadsOnly(Way way) const {
+        return !loads_.empty() &&
+               std::ranges::all_of(loads_, [&](const LibraryLoad* load) { return load->way == way; });
+    }
+    bool usesJna() const { return nativeClasses_.empty() && loadsOnly(Way::ThroughJna); }
+
+    /// The jar itself, or one of its project that holds natives and no code to load them.
+    bool goesWithIt(const Jar& holder) const {
+        return &holder == &jar_ || (holder.classes.empty() && holder.coordinates.isKinOf(jar_.coordinates));
+    }
+
+    bool isServed() const {
+        const auto isNamed = [&](const std::string& path) {
+            return std::ranges::any_of(names_, [&](const std::string& name) {
+                return bareNameOfLibrary(name) == bareNameOfLibrary(path);
+            });
+        };
+        if (!natives_.context.launch.libraryNames.empty() || std::ranges::any_of(natives_.present, isNamed))
+            return true;
+        const auto isUnclaimed = [](const Library* library) { return !javaPackageOwning(library->path); };
+        for (const auto& [holder, libraries] : natives_.own)
+            if (holder == nullptr || holder == &jar_ ||
+                (goesWithIt(*holder) && std::ranges::any_of(libraries, isUnclaimed)))
+                return true;
+        return !nativeClasses_.empty() && std::ranges::any_of(natives_.present, [&](const std::string& path) {
+            const Binary* library = natives_.context.files.open(path).binary;
+            return library != nullptr && serves(*library);
+        });
+    }
+
+    bool serves(const Binary& library) const {
+        return std::ranges::any_of(nativeClasses_,
+                                   [&](const JavaClass* each) {
+                                       const std::string symbol =
+                                           shortJniName(each->name, {each->nativeMethods.front().name, {}});
+                                       return library.exportsPrefix(symbol) ||
+                                              (library.pe && library.exportsPrefix('_' + symbol));
+                                   }) ||
+               (mayRegisterNatives(library) &&
+                contains(library.bytes().text(), nativeClasses_.front()->name));
+    }
+
+    bool usesInstalled(Severity severity) const {
+        std::vector<std::string> patterns;
+        std::ranges::transform(names_, std::back_inserter(patterns), bareNameOfLibrary);
+        // Bindings bring a library along for Windows, and elsewhere take the system's.
+        for (const Library* library : usesJna() ? foreign_ : std::vector<const Library*>())
+            appendUnique(patterns, std::string(trim(bareNameOfLibrary(library->path), "0123456789-._")));
+        return natives_.useInstalled(
+            jar_, {patterns.begin(), patterns.end()},
+            usesJna() ? NativesAtHand::Search::AsJnaDoes : NativesAtHand::Search::JavaLibraryPath, severity);
+    }
+
+    Severity severityWithoutAny() const {
+        const bool isSubject = classPath_.isSubject(jar_);
+        const bool isNeeded = (isMain_ || (isSubject && (usesJna() || unpacks_))) && !downloads_ &&
+                              (!toleratesFailure() || (unpacks_ && isSubject));
+        if (isNeeded && (isSubject || isCalled_))
+            return natives_.context.target.isClean() && usesJna() ? Severity::Warning : Severity::Error;
+        return isNeeded && !usesJna() ? Severity::Warning : Severity::Note;
+    }
+
+    Severity severityWithForeign() const {
+        // Libraries for one other OS alone may be for what only that OS has.
+        const Os first = foreign_.front()->platforms.front().os;
+        const bool isForManySystems =
+            first == natives_.platform.os || std::ranges::any_of(foreign_, [&](const Library* library) {
+                return library->platforms.front().os != first;
+            });
+        if (classPath_.isSubject(jar_) || (isCalled_ && !toleratesFailure()))
+            return Severity::Error;
+        return !isForManySystems ? Severity::Note : toleratesFailure() ? Severity::Warning : Severity::Error;
+    }
+
+    /// The jar binds functions through JNA, to a library of the machine whose name its code computes.
+    void noteUnnamedLibrary() const {
+        const auto isSystems = [](const JavaPackage& row) { return row.need == JavaPackage::Need::System; };
+        const auto isSubjectsKin = [&](const Jar& other) {
+            return !other.packages.empty() &&
+                   (&other == &jar_ || other.coordinates.isKinOf(jar_.coordinates)) &&
+                   classPath_.isOnlySubject(other);
+        };
+        if (std::ranges::any_of(jar_.known, isSystems) ||
+            std::ranges::none_of(classPath_.jars(), isSubjectsKin))
+            return;
+        natives_.plan.findings.push_back(
+            {.code = FindingCode::MissingLibrary,
+             .subject = jar_.name(),
+             .message = jar_.name() + " needs a library that no input holds, and only a run tells its name",
+             .evidence = {fmt::format("{} binds {} through JNA", replaced(unnamedBinding_->name, "/", "."),
+                                      listOf(unnamedBinding_->jnaFunctions, 2))},
+             .fixes = {fixToTry()},
+             .guesses = {"The library is not installed"},
+             .undecided = true});
+    }
+
+    void describeNeed(Finding& finding) const {
+        std::vector<std::string> classes;
+        classes.reserve(nativeClasses_.size());
+        for (const JavaClass* each : nativeClasses_)
+            classes.push_back(replaced(each->name, "/", "."));
+        std::vector<std::string> files;
+        files.reserve(names_.size());
+        for (const std::string& name : names_)
+            files.push_back(osOfLibraryName(name) ? name : natives_.context.target.libraryFileName(name));
+        if (!classes.empty())
+            finding.evidence.insert(finding.evidence.begin(), fmt::format("{} declares native methods in {}",
+                                                                          jar_.name(), listOf(classes, 2)));
+        if (!files.empty())
+            finding.evidence.insert(finding.evidence.begin(),
+                                    fmt::format("{} loads {}", jar_.name(), listOf(files)));
+        const std::string platform = describe(natives_.platform);
+        const bool isBundled = std::ranges::any_of(
+            foreign_, [&](const Library* library) { return library->archive == jar_.archive; });
+        if (usesJna())
+            finding.fixes.push_back({fmt::format("Install that library for {} where the system finds it, or "
+                                                 "name its folder in jna.library.path",
+                                                 platform)});
+        if (isBundled)
+            finding.fixes.push_back(
+                {fmt::format("Use a release or build of {} that supports {}", jar_.name(), platform)});
+        else if (!foreign_.empty() || unpacks_)
+            finding.fixes.push_back(
+                {fmt::format("Add the project's jar of natives for {} to the class path", platform)});
+        else if (!usesJna())
+            finding.fixes.push_back({fmt::format(
+                "Install its native library for {}, and put that folder on java.library.path", platform)});
+    }
+
+    NativesAtHand& natives_;
+    const ClassPath& classPath_;
+    const Jar& jar_;
+    std::vector<const JavaClass*> nativeClasses_;
+    std::vector<const LibraryLoad*> loads_;
+    /// The libraries that it asks for by a constant name.
+    std::vector<std::string> names_;
+    const JavaClass* unnamedBinding_ = nullptr;
+    /// What it and its jars of natives hold for other platforms.
+    std::vector<const Library*> foreign_;
+    /// The application's own classes use it.
+    bool isCalled_ = false;
+    /// That, or it is among the jar's main classes.
+    bool isMain_ = false;
+    bool unpacks_ = false;
+    bool downloads_ = false;
+};
+
+} // namespace
+
+void findAbsentOfOthers(NativesAtHand& natives, const Jar& jar) {
+    OwnCode(natives, jar).judge();
+}
+
+} // namespace loadlens
