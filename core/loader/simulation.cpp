@@ -3,6 +3,7 @@
 #include "loader/musl_loader.h"
 #include "loader/windows_loader.h"
 #include "model/limits.h"
+#include "model/paths.h"
 
 #include <fmt/format.h>
 
@@ -87,6 +88,22 @@ private:
     std::vector<std::vector<const Link*>> needs_;
 };
 
+/// A library that fails does not stay in the process, so it must not win its name from an alternative.
+bool postponeFailures(Plan& plan, const std::set<std::string>& failing) {
+    bool moved = false;
+    for (Process& process : plan.processes) {
+        std::set<std::string> sound;
+        for (const LoadStep& step : process.steps)
+            if (!step.choice.empty() && !failing.contains(step.path))
+                sound.emplace(fileNameOf(step.path));
+        const auto stays = [&](const LoadStep& step) {
+            return !failing.contains(step.path) || !sound.contains(std::string(fileNameOf(step.path)));
+        };
+        moved = !std::ranges::stable_partition(process.steps, stays).empty() || moved;
+    }
+    return moved;
+}
+
 /// A step matters more when none of its alternatives loads, or when its package is incomplete.
 bool raiseStakes(Plan& plan, const Graph& graph, const Machine& target, Files& files) {
     std::optional<Outcomes> outcomes;
@@ -97,6 +114,7 @@ bool raiseStakes(Plan& plan, const Graph& graph, const Machine& target, Files& f
     };
     // For each choice its first step, or null once one loads.
     std::map<std::string_view, LoadStep*> unmet;
+    std::set<std::string> failing;
     for (Process& process : plan.processes)
         for (LoadStep& step : process.steps) {
             if (step.choice.empty() && process.lost.empty())
@@ -110,6 +128,8 @@ bool raiseStakes(Plan& plan, const Graph& graph, const Machine& target, Files& f
             };
             if (file == nullptr || std::ranges::any_of(breaks, isLost))
                 raise(step, step.stakeIfIncomplete);
+            if (!breaks.empty() && !step.choice.empty())
+                failing.insert(step.path);
             if (LoadStep*& first = unmet.try_emplace(step.choice, &step).first->second;
                 file != nullptr && breaks.empty())
                 first = nullptr;
@@ -120,7 +140,7 @@ bool raiseStakes(Plan& plan, const Graph& graph, const Machine& target, Files& f
             first->role = fmt::format("At least one of {} must load, and none does.", choice);
             first->guess.clear();
         }
-    return raised;
+    return postponeFailures(plan, failing) || raised;
 }
 
 } // namespace

@@ -14,6 +14,15 @@ bool isOfProject(const Jar& jar, const JavaPackage& row) {
     return jar.coordinates.isKinOf({.artifact = std::string(split(row.artifact, ":").back())});
 }
 
+/// Nobody bundles a library for rarer platforms, and leaves out x64 Linux or Windows.
+bool isIncomplete(const NativesAtHand& natives, const Jar& jar, const JavaPackage& row) {
+    const auto bundled = natives.foreign.find(&jar);
+    return natives.platform.cpu == Cpu::X64 && bundled != natives.foreign.end() &&
+           std::ranges::any_of(bundled->second, [&](const Library* library) {
+               return row.owns(library->path) && library->platforms.front().cpu != Cpu::X64;
+           });
+}
+
 /// Libraries ask whether such a module is there. A program that names it without asking needs it, and so does
 /// a user who gives nothing else.
 Severity severityOfModule(const NativesAtHand& natives, const Jar& jar, const JavaPackage& row,
@@ -23,9 +32,10 @@ Severity severityOfModule(const NativesAtHand& natives, const Jar& jar, const Ja
         return (package + '/').starts_with(row.covers);
     };
     const bool isBuilt = row.isBuiltFor(natives.platform);
-    const bool isItsOwnJar = row.artifact.ends_with(':' + jar.coordinates.artifact) ||
-                             std::ranges::all_of(jar.packages, isCovered) ||
-                             (isBuilt && hasForeign && isOfProject(jar, row));
+    const bool isItsOwnJar =
+        row.artifact.ends_with(':' + jar.coordinates.artifact) ||
+        std::ranges::all_of(jar.packages, isCovered) ||
+        (isBuilt && hasForeign && (isOfProject(jar, row) || isIncomplete(natives, jar, row)));
     const bool isAskedAbout =
         isItsOwnJar && (isBuilt ? classPath.isSubject(jar) : classPath.isOnlySubject(jar));
     const bool isDemanded =
@@ -85,7 +95,7 @@ std::vector<std::string> librariesLacking(NativesAtHand& natives, const Jar& jar
                                    [&](const std::string& path) { return matchesLibrary(path, pattern); });
     };
     const auto search =
-        row.need == Need::System ? NativesAtHand::Search::AsJnaDoes : NativesAtHand::Search::JavaLibraryPath;
+        row.need >= Need::System ? NativesAtHand::Search::AsJnaDoes : NativesAtHand::Search::JavaLibraryPath;
     std::vector<std::string> lacking;
     for (const auto& patterns : row.librariesOn(natives.platform.os))
         if (std::ranges::none_of(patterns, isPresent) &&
@@ -122,7 +132,7 @@ void findAbsentOfKnown(NativesAtHand& natives, const Jar& jar, const JavaPackage
     explainRelocation(natives, row, finding);
     if (row.need == Need::Installed)
         natives.leaveOpenUnlessAsked(finding);
-    if (row.need == Need::System) {
+    if (row.covers.empty()) {
         finding.code = FindingCode::MissingLibrary;
         finding.subject = lacking.front();
         finding.message = fmt::format("{} is not installed", lacking.front());

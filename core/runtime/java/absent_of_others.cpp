@@ -37,6 +37,16 @@ public:
             return;
         const Severity severity = foreign_.empty() ? severityWithoutAny() : severityWithForeign();
         Finding finding = natives_.absence(jar_, severity, foreign_);
+        if (const std::string name = severity == Severity::Error ? leftOutLibrary() : ""; !name.empty()) {
+            finding.code = FindingCode::MissingLibrary;
+            finding.subject = name;
+            finding.message = fmt::format("{} is missing from {}", name, jar_.name());
+            finding.cause.clear();
+            finding.evidence = {"Its code names that library, and the jar has it for every other platform."};
+            finding.fixes = {{"Download or build the jar again"}};
+            natives_.plan.findings.push_back(std::move(finding));
+            return;
+        }
         if (isServed() || usesInstalled(severity))
             return;
         if (!needsSome) {
@@ -82,6 +92,34 @@ private:
     /// The jar itself, or one of its project that holds natives and no code to load them.
     bool goesWithIt(const Jar& holder) const {
         return &holder == &jar_ || (holder.classes.empty() && holder.coordinates.isKinOf(jar_.coordinates));
+    }
+
+    /// The jar has the same few libraries for all other platforms, and only some of them for this one.
+    std::string leftOutLibrary() const {
+        const auto own = natives_.own.find(&jar_);
+        std::map<std::string, std::set<std::string>> namesOfPlatform;
+        std::set<Os> systems;
+        for (const Library* library : foreign_) {
+            namesOfPlatform[toString(library->platforms.front())].insert(bareNameOfLibrary(library->path));
+            systems.insert(library->platforms.front().os);
+        }
+        if (own == natives_.own.end() || (systems.size() < 2 && !systems.contains(natives_.platform.os)))
+            return {};
+        const auto isEverywhere = [&](const std::string& name) {
+            return std::ranges::all_of(namesOfPlatform,
+                                       [&](const auto& platform) { return platform.second.contains(name); });
+        };
+        std::vector<std::string> here;
+        for (const Library* library : own->second)
+            here.push_back(bareNameOfLibrary(library->path));
+        for (const std::string& name : namesOfPlatform.begin()->second)
+            if (isEverywhere(name) && !holds(here, name) && std::ranges::any_of(here, isEverywhere) &&
+                mentionsAnywhere(jar_, name)) {
+                const bool hasPrefix = natives_.context.target.isWindows() &&
+                                       fileNameOf(own->second.front()->path).starts_with("lib");
+                return (hasPrefix ? "lib" : "") + natives_.context.target.libraryFileName(name);
+            }
+        return {};
     }
 
     bool isServed() const {
@@ -184,6 +222,14 @@ private:
         if (!files.empty())
             finding.evidence.insert(finding.evidence.begin(),
                                     fmt::format("{} loads {}", jar_.name(), listOf(files)));
+        const auto isAlike = [&](const Library* library) {
+            return bareNameOfLibrary(library->path) == bareNameOfLibrary(foreign_.front()->path);
+        };
+        if (files.empty() && !foreign_.empty() && std::ranges::all_of(foreign_, isAlike) && !usesJna())
+            finding.evidence.insert(finding.evidence.begin(),
+                                    fmt::format("{} needs {}", jar_.name(),
+                                                natives_.context.target.libraryFileName(
+                                                    bareNameOfLibrary(foreign_.front()->path))));
         const std::string platform = describe(natives_.platform);
         const bool isBundled = std::ranges::any_of(
             foreign_, [&](const Library* library) { return library->archive == jar_.archive; });

@@ -46,8 +46,12 @@ std::optional<Modules::Module> Modules::lookUp(const std::string& name, const st
         for (const auto file : site_.namesStarting(start))
             if (!contains(file.substr(start.size()), "/") && isNamedAsExtension(file))
                 module.extensions.emplace_back(file);
+        const Site::File* source = site_.find(start + "py");
+        if (source != nullptr)
+            std::erase_if(module.extensions,
+                          [&](const std::string& file) { return site_.isLost(*site_.find(file)); });
         if (module.extensions.empty())
-            module.file = site_.find(start + "py");
+            module.file = source;
         if (!module.extensions.empty() || module.file != nullptr)
             return module;
     }

@@ -31,6 +31,11 @@ public:
                    const Context& context)
         : package_(package), site_(site), modules_(modules), context_(context), walk_(modules) {
         for (const std::string& name : own) {
+            // Python takes the source of a module whose compiled form is gone.
+            if (fileOf(name) == nullptr &&
+                site.find(joinPath(folderOf(name), topNameOf(fileNameOf(name))) + ".py") != nullptr &&
+                isNamedAsExtension(name))
+                continue;
             (isExtension(name) ? extensions_ : libraries_).push_back(name);
             isIncomplete_ = isIncomplete_ || fileOf(name) == nullptr;
         }
@@ -38,10 +43,12 @@ public:
 
     PackageNeeds find() {
         importPackage();
-        addReached();
         addOpenedByHand();
+        addReached();
         if (!hasOwnPart() && (!extensions_.empty() || !libraries_.empty()))
             addForPublicModules();
+        else if (isIncomplete_)
+            readPublicModules();
         addOtherExtensions();
         addOtherLibraries();
         for (Part& part : needs_.parts)
@@ -184,14 +191,34 @@ private:
             (reach == Reach::Never && !extensions_.empty()))
             return;
         const std::set<std::string> stems = stemsInOwnCode();
-        for (const std::string& name : libraries_)
-            if (stems.contains(stemOfWord(name)))
-                add({.name = name,
-                     .role = "The package's code opens it by hand.",
-                     .choice = extensions_.empty() && !hasStandIn(name)
-                                   ? "the libraries that " + package_.front()->name + " opens"
-                                   : "",
-                     .stakeIfIncomplete = hasStandIn(name) ? Stake::None : Stake::Essential});
+        for (const std::string& name : libraries_) {
+            if (!stems.contains(stemOfWord(name)))
+                continue;
+            Part part{.name = name, .role = "The package's code opens it by hand."};
+            const std::vector<std::string> copies = copiesInNamedPackages(name);
+            if (!copies.empty())
+                part.choice = fmt::format("the copies of {}", fileNameOf(name));
+            else if (extensions_.empty() && !hasStandIn(name))
+                part.choice = "the libraries that " + package_.front()->name + " opens";
+            part.stakeIfIncomplete = hasStandIn(name) || !copies.empty() ? Stake::None : Stake::Essential;
+            add(part);
+            for (const std::string& copy : copies) {
+                part.name = copy;
+                add(part);
+            }
+        }
+    }
+
+    /// Code that names another package may take that one's copy if its own fails.
+    std::vector<std::string> copiesInNamedPackages(const std::string& name) {
+        std::vector<std::string> copies;
+        for (const Modules::Module* module : needs_.startUpCode)
+            for (const std::string& word : module->source->words)
+                for (const Distribution* other : site_.distributionsOf(word))
+                    for (const std::string& library : other->libraries)
+                        if (!holds(package_, other) && fileNameOf(library) == fileNameOf(name))
+                            appendUnique(copies, library);
+        return copies;
     }
 
     /// Such code often looks for a lost library under its other names, and then on the machine.
@@ -209,11 +236,9 @@ private:
                  std::ranges::any_of(context_.target.glibc.cache.entries(), isAlike, &LdCache::Entry::path)));
     }
 
-    /// Importing the package loads nothing, so its users import one of its modules. What all of those need,
-    /// every user needs.
-    void addForPublicModules() {
+    /// The extensions that each public module cannot do without.
+    std::map<std::string, std::vector<std::string>> readPublicModules() {
         std::map<std::string, std::vector<std::string>> needsOfModule;
-        std::set<std::string> tolerated;
         std::vector<std::string> open;
         for (const std::string& top : needs_.modules)
             std::ranges::copy(modules_.publicModulesIn(top), std::back_inserter(open));
@@ -225,25 +250,33 @@ private:
             reachedCode_.insert(walk.sources.begin(), walk.sources.end());
             for (const auto& [name, reach] : walk.extensions)
                 if (holds(extensions_, name) && reach == Reach::Tolerated)
-                    tolerated.insert(name);
+                    tolerated_.insert(name);
                 else if (holds(extensions_, name))
                     needsOfModule[module].push_back(name);
             if (!needsOfModule.contains(module))
                 std::ranges::copy(modules_.publicModulesIn(module), std::back_inserter(open));
         }
         // That an optional speed-up can be imported by its own name makes it no more needed.
-        for (const std::string& name : tolerated)
+        for (const std::string& name : tolerated_)
             needsOfModule.erase(moduleNameOf(name));
         for (const auto& [module, names] : needsOfModule)
-            demanded_.insert(names.begin(), names.end());
+            for (const std::string& name : names)
+                demandedBy_.try_emplace(name, module);
+        return needsOfModule;
+    }
+
+    /// Importing the package loads nothing, so its users import one of its modules. What all of those need,
+    /// every user needs.
+    void addForPublicModules() {
+        const auto needsOfModule = readPublicModules();
         for (const std::string& name : extensions_) {
             const auto needsIt = [&](const auto& module) { return holds(module.second, name); };
-            if (demanded_.contains(name) && std::ranges::all_of(needsOfModule, needsIt))
+            if (demandedBy_.contains(name) && std::ranges::all_of(needsOfModule, needsIt))
                 add({.name = name,
                      .stake = Stake::Essential,
                      .role = fmt::format("Every module of the package that uses native code needs {}.",
                                          moduleNameOf(name))});
-            else if (tolerated.contains(name) && !demanded_.contains(name))
+            else if (tolerated_.contains(name) && !demandedBy_.contains(name))
                 addTolerated(name);
         }
         if (!needsOfModule.empty())
@@ -266,7 +299,9 @@ private:
     bool isNamedByCompiledCode(const std::string& name) {
         const std::string module = moduleNameOf(name);
         return std::ranges::any_of(needs_.parts, [&](const Part& part) {
-            const Binary* file = part.stake > Stake::Optional ? fileOf(part.name) : nullptr;
+            const Binary* file = part.stakeIfIncomplete > Stake::Optional || part.stake > Stake::Optional
+                                     ? fileOf(part.name)
+                                     : nullptr;
             return file != nullptr && contains(file->bytes().text(), module);
         });
     }
@@ -274,7 +309,7 @@ private:
     void addOtherExtensions() {
         const bool hasCore = hasOwnPart();
         // Where no source shows what is used, it may be any of them.
-        const bool isOpaque = !hasCore && demanded_.empty() && !walk_.sources.empty();
+        const bool isOpaque = !hasCore && demandedBy_.empty() && !walk_.sources.empty();
         for (const std::string& name : extensions_) {
             if (indexOf_.contains(name))
                 continue;
@@ -291,11 +326,16 @@ private:
                         module)};
             } else if (!hasCore) {
                 part.choice = "the modules of " + package_.front()->name;
-                // A module counts itself, so this is one that others of the package build on.
-                part.stakeIfIncomplete = demanded_.count(name) > 1 ? Stake::Essential : Stake::Undecided;
+                part.stakeIfIncomplete = Stake::Undecided;
             }
-            if (isIncomplete_ && isNamedByCompiledCode(name))
+            if (const auto user = demandedBy_.find(name); user != demandedBy_.end()) {
+                part.role =
+                    fmt::format("The module {} needs it, though {} does not.", user->second, importing_);
                 part.stakeIfIncomplete = Stake::Essential;
+            } else if (isIncomplete_ && isNamedByCompiledCode(name)) {
+                part.role = fmt::format("Another compiled module imports {}.", module);
+                part.stakeIfIncomplete = Stake::Essential;
+            }
             add(std::move(part));
             // Its own packages are imported first, and may add folders.
             ImportWalk parents(modules_, 1);
@@ -340,8 +380,9 @@ private:
     /// Some file of it is lost.
     bool isIncomplete_ = false;
 
-    /// The extensions that some public module cannot do without.
-    std::multiset<std::string> demanded_;
+    /// For each extension, the first public module that cannot do without it.
+    std::map<std::string, std::string> demandedBy_;
+    std::set<std::string> tolerated_;
     /// Of importing the package or, if that tells nothing, its public modules.
     std::set<const Modules::Module*> reachedCode_;
     std::string importing_;

@@ -149,7 +149,7 @@ private:
     bool swallowsFailure(std::size_t header, Range block) const {
         const Tokens caught = tokensAt(header).subspan(1);
         const auto isWide = [](const Token& token) {
-            return isOneOf(token.text, "ImportError ModuleNotFoundError OSError Exception BaseException");
+            return isOneOf(token.text, "ImportError OSError Exception BaseException");
         };
         // What a variable holds is unknown, and the code is written to go on.
         const bool isVariable = caught.size() == 1 && lowerAscii(caught.front().text) == caught.front().text;
