@@ -29,23 +29,29 @@ NativesAtHand::NativesAtHand(const Context& forContext, const ClassPath& forClas
         present.push_back(context.target.libraryFileName(name));
 }
 
-std::string NativesAtHand::findInstalled(std::string_view pattern, Search search) const {
+std::string NativesAtHand::findInstalled(const Jar& jar, std::string_view pattern, Search search) const {
     const Machine& target = context.target;
     std::vector<std::string> folders = javaLibraryPathOf(context.hosts.hostOf(nullptr, &jvm()), context);
     if (search == Search::AsJnaDoes)
         for (const auto& more :
              {target.searchPath, target.glibc.defaultFolders, target.usualFolders("wrapped", context.files)})
             folders.insert(folders.end(), more.begin(), more.end());
+    // JNA also takes a name with a version, and other code one that it spells out.
+    const auto isWanted = [&](const std::string& path) {
+        const auto version = path.rfind(".so.");
+        if (version == std::string::npos || (search == Search::AsJnaDoes && !contains(pattern, "/")))
+            return matchesLibrary(path, pattern);
+        return search == Search::AsJnaDoes && matchesLibrary(path.substr(0, version + 3), pattern) &&
+               mentionsAnywhere(jar, fileNameOf(path));
+    };
     for (std::string& folder : folders) {
         folder = isAbsolute(folder) ? folder : target.currentFolder;
         if (folder.empty())
             continue;
         for (const FolderEntry& entry : context.files.list(folder))
-            // JNA also takes a name with a version.
-            if (osOfLibraryName(entry.name) == platform.os &&
-                (search == Search::AsJnaDoes || !contains(entry.name, ".so.")) &&
-                matchesLibrary(joinPath(folder, entry.name), pattern))
-                return joinPath(folder, entry.name);
+            if (std::string path = joinPath(folder, entry.name);
+                osOfLibraryName(entry.name) == platform.os && isWanted(path))
+                return path;
     }
     return {};
 }
@@ -53,7 +59,7 @@ std::string NativesAtHand::findInstalled(std::string_view pattern, Search search
 bool NativesAtHand::useInstalled(const Jar& jar, const std::vector<std::string_view>& patterns, Search search,
                                  Severity severity) {
     for (const auto pattern : severity != Severity::Note ? patterns : std::vector<std::string_view>()) {
-        const std::string path = findInstalled(pattern, search);
+        const std::string path = findInstalled(jar, pattern, search);
         const Binary* file = path.empty() ? nullptr : context.files.open(path).binary;
         // The machine's or the JDK's own copy of a C library is seldom the release that the classes want.
         if (file == nullptr || (search == Search::JavaLibraryPath && !isJniLibrary(*file) &&

@@ -34,7 +34,7 @@ public:
     LibrariesOfJar foreign;
 
 private:
-    std::string findInstalled(std::string_view pattern, Search search) const;
+    std::string findInstalled(const Jar& jar, std::string_view pattern, Search search) const;
 };
 
 /// By its row of java-packages.tsv.

@@ -40,7 +40,12 @@ Severity severityOfModule(const NativesAtHand& natives, const Jar& jar, const Ja
         isItsOwnJar && (isBuilt ? classPath.isSubject(jar) : classPath.isOnlySubject(jar));
     const bool isDemanded =
         classPath.isUsedByApplication(row.covers) && !classPath.isCalledByApplication(".isAvailable");
-    if (isAskedAbout || isDemanded)
+    // The jar for this platform was chosen, and should hold the library.
+    const auto isChosenJar = [&](const Jar& other) {
+        return row.artifact.ends_with(':' + other.coordinates.artifact) &&
+               other.path.ends_with(fmt::format("-{}.jar", row.classifierFor(natives.platform)));
+    };
+    if (isAskedAbout || isDemanded || (isBuilt && std::ranges::any_of(classPath.jars(), isChosenJar)))
         return Severity::Error;
     return isBuilt && hasForeign ? Severity::Warning : Severity::Note;
 }
@@ -61,7 +66,9 @@ Severity severityOfRow(const NativesAtHand& natives, const Jar& jar, const JavaP
     case Need::Module: return severityOfModule(natives, jar, row, hasForeign);
     case Need::Installed: return !jar.isDependency || isWanted() ? Severity::Error : Severity::Warning;
     case Need::System:
-        return isWanted() && !natives.context.target.isClean() ? Severity::Error : Severity::Warning;
+        return !isWanted()                        ? Severity::Note
+               : natives.context.target.isClean() ? Severity::Warning
+                                                  : Severity::Error;
     case Need::Partly: return Severity::Warning;
     default: return Severity::Note;
     }
@@ -109,7 +116,8 @@ std::vector<std::string> librariesLacking(NativesAtHand& natives, const Jar& jar
 } // namespace
 
 void findAbsentOfKnown(NativesAtHand& natives, const Jar& jar, const JavaPackage& row) {
-    if (row.need == Need::Optional)
+    if (row.need == Need::Optional ||
+        (row.need == Need::System && severityOfRow(natives, jar, row, false) == Severity::Note))
         return;
     std::vector<const Library*> foreign;
     for (const auto& [holder, libraries] : natives.foreign)

@@ -22,8 +22,8 @@ public:
         for (const auto& [holder, libraries] : natives.foreign)
             if (holder != nullptr && goesWithIt(*holder) && !jar.packages.empty() &&
                 (holder == &jar || !loads_.empty() || !nativeClasses_.empty()))
-                std::ranges::copy_if(libraries, std::back_inserter(foreign_), [](const Library* library) {
-                    return !javaPackageOwning(library->path);
+                std::ranges::copy_if(libraries, std::back_inserter(foreign_), [&](const Library* library) {
+                    return !classPath_.isKnownLibrary(library->path);
                 });
     }
 
@@ -89,9 +89,13 @@ private:
     }
     bool usesJna() const { return nativeClasses_.empty() && loadsOnly(Way::ThroughJna); }
 
-    /// The jar itself, or one of its project that holds natives and no code to load them.
+    /// The jar itself, or one of its project that binds no functions of its own.
     bool goesWithIt(const Jar& holder) const {
-        return &holder == &jar_ || (holder.classes.empty() && holder.coordinates.isKinOf(jar_.coordinates));
+        const auto binds = [](const JavaClass& each) {
+            return !each.nativeMethods.empty() || !each.jnaFunctions.empty();
+        };
+        return &holder == &jar_ ||
+               (std::ranges::none_of(holder.classes, binds) && holder.coordinates.isKinOf(jar_.coordinates));
     }
 
     /// The jar has the same few libraries for all other platforms, and only some of them for this one.
@@ -130,10 +134,18 @@ private:
         };
         if (!natives_.context.launch.libraryNames.empty() || std::ranges::any_of(natives_.present, isNamed))
             return true;
-        const auto isUnclaimed = [](const Library* library) { return !javaPackageOwning(library->path); };
+        const auto isUnclaimed = [&](const Library* library) {
+            return !classPath_.isKnownLibrary(library->path);
+        };
+        // Where other platforms have libraries, native methods need more than a helper of theirs.
+        const auto mayServe = [&](const Library* library) {
+            const Binary& file = *natives_.context.files.open(library->path).binary;
+            return nativeClasses_.empty() || foreign_.empty() || !file.damage.empty() || isJniLibrary(file);
+        };
         for (const auto& [holder, libraries] : natives_.own)
-            if (holder == nullptr || holder == &jar_ ||
-                (goesWithIt(*holder) && std::ranges::any_of(libraries, isUnclaimed)))
+            if (holder == nullptr ||
+                ((holder == &jar_ || (goesWithIt(*holder) && std::ranges::any_of(libraries, isUnclaimed))) &&
+                 std::ranges::any_of(libraries, mayServe)))
                 return true;
         return !nativeClasses_.empty() && std::ranges::any_of(natives_.present, [&](const std::string& path) {
             const Binary* library = natives_.context.files.open(path).binary;

@@ -252,6 +252,13 @@ bool ClassPath::isCalledByApplication(std::string_view method) const {
     });
 }
 
+bool ClassPath::isKnownLibrary(std::string_view path) const {
+    return std::ranges::any_of(jars_, [&](const Jar& jar) {
+        return std::ranges::any_of(
+            jar.known, [&](const JavaPackage& row) { return !row.covers.empty() && row.owns(path); });
+    });
+}
+
 bool ClassPath::loadsAnything(LibraryLoad::Way way) const {
     return std::ranges::any_of(classes_, [&](const auto& entry) {
         const auto& loads = entry.second.first->loads;

@@ -68,6 +68,8 @@ public:
     /// They call "org/example/A.f", or for ".f" any method of that name.
     bool isCalledByApplication(std::string_view method) const;
     bool loadsAnything(LibraryLoad::Way way) const;
+    /// A row whose classes are here speaks for the library.
+    bool isKnownLibrary(std::string_view path) const;
 
 private:
     void markDependencies();

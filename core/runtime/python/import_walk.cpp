@@ -39,6 +39,16 @@ std::string moduleNameOf(std::string_view name) {
     return replaced(trim(stem.ends_with("/__init__") ? folderOf(stem) : stem, "/"), "/", ".");
 }
 
+bool Modules::hasWhatItImports(const Module& module, const Site::File& source) {
+    const Source code = readSource(site_.textOf(source), interpreter_);
+    return std::ranges::all_of(code.actions.at(""), [&](const Action& action) {
+        const std::string name = absoluteName(action.import, module);
+        return action.kind != Action::Kind::Import || action.reach != Reach::Surely ||
+               topNameOf(name) != topNameOf(module.name) ||
+               !site_.namesStarting(replaced(name, ".", "/")).empty();
+    });
+}
+
 std::optional<Modules::Module> Modules::lookUp(const std::string& name, const std::string& stem) {
     for (const bool isPackage : {true, false}) {
         const std::string start = stem + (isPackage ? "/__init__." : ".");
@@ -47,9 +57,11 @@ std::optional<Modules::Module> Modules::lookUp(const std::string& name, const st
             if (!contains(file.substr(start.size()), "/") && isNamedAsExtension(file))
                 module.extensions.emplace_back(file);
         const Site::File* source = site_.find(start + "py");
-        if (source != nullptr)
-            std::erase_if(module.extensions,
-                          [&](const std::string& file) { return site_.isLost(*site_.find(file)); });
+        // Python takes the source of a module whose compiled form is gone.
+        const auto isLost = [&](const std::string& file) { return site_.isLost(*site_.find(file)); };
+        if (source != nullptr && std::ranges::any_of(module.extensions, isLost) &&
+            hasWhatItImports(module, *source))
+            std::erase_if(module.extensions, isLost);
         if (module.extensions.empty())
             module.file = source;
         if (!module.extensions.empty() || module.file != nullptr)

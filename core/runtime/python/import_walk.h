@@ -31,6 +31,7 @@ public:
     std::vector<std::string> publicModulesIn(const std::string& package);
 
 private:
+    bool hasWhatItImports(const Module& module, const Site::File& source);
     std::optional<Module> lookUp(const std::string& name, const std::string& stem);
 
     Site& site_;

@@ -25,17 +25,25 @@ std::string stemOfWord(std::string_view word) {
     return stem.substr(0, std::min(stem.find_first_of("{%*"), stem.find_last_not_of("0123456789-._") + 1));
 }
 
+/// Code may add to the name: "libportaudio" + "64bit" + ".dll".
+bool isAmong(const std::string& library, const std::set<std::string>& stems) {
+    constexpr std::size_t shortestStart = 6;
+    for (std::string stem = stemOfWord(library); !stem.empty(); stem.pop_back()) {
+        if (stems.contains(stem))
+            return true;
+        if (stem.size() <= shortestStart)
+            break;
+    }
+    return false;
+}
+
 class PartsOfPackage {
 public:
     PartsOfPackage(const Package& package, const std::vector<std::string>& own, Site& site, Modules& modules,
                    const Context& context)
         : package_(package), site_(site), modules_(modules), context_(context), walk_(modules) {
         for (const std::string& name : own) {
-            // Python takes the source of a module whose compiled form is gone.
-            if (fileOf(name) == nullptr &&
-                site.find(joinPath(folderOf(name), topNameOf(fileNameOf(name))) + ".py") != nullptr &&
-                isNamedAsExtension(name))
-                continue;
+
             (isExtension(name) ? extensions_ : libraries_).push_back(name);
             isIncomplete_ = isIncomplete_ || fileOf(name) == nullptr;
         }
@@ -92,7 +100,7 @@ private:
 
     void addStartUpCode(const ImportWalk& walk) {
         for (const Modules::Module* module : walk.sources)
-            if (module->source && module->source->loadsByHand)
+            if (module->source && (module->source->loadsByHand || module->source->sharesSymbols))
                 appendUnique(needs_.startUpCode, module);
     }
 
@@ -192,7 +200,7 @@ private:
             return;
         const std::set<std::string> stems = stemsInOwnCode();
         for (const std::string& name : libraries_) {
-            if (!stems.contains(stemOfWord(name)))
+            if (!isAmong(name, stems))
                 continue;
             Part part{.name = name, .role = "The package's code opens it by hand."};
             const std::vector<std::string> copies = copiesInNamedPackages(name);
@@ -296,13 +304,24 @@ private:
     }
 
     /// Compiled modules import others from C, where only their bytes tell of it.
-    bool isNamedByCompiledCode(const std::string& name) {
-        const std::string module = moduleNameOf(name);
+    bool isNamedByCompiledCode(std::string_view name) {
         return std::ranges::any_of(needs_.parts, [&](const Part& part) {
-            const Binary* file = part.stakeIfIncomplete > Stake::Optional || part.stake > Stake::Optional
-                                     ? fileOf(part.name)
-                                     : nullptr;
-            return file != nullptr && contains(file->bytes().text(), module);
+            const Binary* file = part.stake > Stake::Optional ? fileOf(part.name) : nullptr;
+            return file != nullptr && contains(file->bytes().text(), name);
+        });
+    }
+
+    /// A library that separate parts of the package build on is not one of those parts.
+    bool sharesLostLibrary(const std::string& extension) {
+        const auto needs = [&](const std::string& user, const std::string& library) {
+            const Binary* file = fileOf(user);
+            return file != nullptr && holds(file->neededNames(), fileNameOf(library));
+        };
+        return std::ranges::any_of(libraries_, [&](const std::string& library) {
+            return fileOf(library) == nullptr && needs(extension, library) &&
+                   std::ranges::any_of(demandedBy_, [&](const auto& other) {
+                       return folderOf(other.first) != folderOf(extension) && needs(other.first, library);
+                   });
         });
     }
 
@@ -314,6 +333,12 @@ private:
             if (indexOf_.contains(name))
                 continue;
             const std::string module = moduleNameOf(name);
+            if (const Modules::Module* found = modules_.find(module);
+                found != nullptr && found->file != nullptr) {
+                add({.name = name,
+                     .role = fmt::format("Python takes the source of {} in its place.", module)});
+                continue;
+            }
             Part part{.name = name,
                       .role = fmt::format("Only the module {} needs it, which {} does not load.", module,
                                           importing_)};
@@ -331,8 +356,9 @@ private:
             if (const auto user = demandedBy_.find(name); user != demandedBy_.end()) {
                 part.role =
                     fmt::format("The module {} needs it, though {} does not.", user->second, importing_);
-                part.stakeIfIncomplete = Stake::Essential;
-            } else if (isIncomplete_ && isNamedByCompiledCode(name)) {
+                part.stakeIfIncomplete = !hasCore || sharesLostLibrary(name) ? Stake::Essential : Stake::None;
+            }
+            if (isIncomplete_ && fileOf(name) == nullptr && isNamedByCompiledCode(module)) {
                 part.role = fmt::format("Another compiled module imports {}.", module);
                 part.stakeIfIncomplete = Stake::Essential;
             }
@@ -356,13 +382,16 @@ private:
             const Binary* file = fileOf(name);
             if (hasOnlyLibraries && !hasCode && (file == nullptr || !isPlugIn(*file)))
                 add({.name = name, .stake = Stake::Essential});
-            else if (hasOnlyLibraries && (named.contains(stemOfWord(name)) || isOnlyNativeFile()) &&
-                     !hasStandIn(name))
+            else if (hasOnlyLibraries && (isAmong(name, named) || isOnlyNativeFile()) && !hasStandIn(name))
                 add({.name = name,
                      .stake = Stake::Undecided,
                      .guess =
                          fmt::format("The package's code has {} loaded at its first use", fileNameOf(name)),
                      .stakeIfIncomplete = Stake::Essential});
+            else if (file == nullptr && !hasStandIn(name) && isNamedByCompiledCode(fileNameOf(name)))
+                add({.name = name,
+                     .stake = Stake::Essential,
+                     .role = "A compiled module of the package names it."});
             else
                 add({.name = name,
                      .role = fmt::format("Only {} needs it, which {} does not load.", fileNameOf(name),

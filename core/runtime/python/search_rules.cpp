@@ -108,6 +108,12 @@ LoadStep SearchRules::stepFor(const std::string& path) {
 void SearchRules::addLoadingByHand(const std::vector<const Modules::Module*>& code, Site& site) {
     std::vector<const Distribution*> reachable;
     for (const Modules::Module* module : code) {
+        if (module->source && module->source->sharesSymbols && !context_.target.isWindows()) {
+            for (LoadStep& step : process_.steps)
+                step.global = true;
+            appendUnique(process_.guesses,
+                         "The package's start-up code lets each library use the symbols of those before it");
+        }
         if (!module->source || !module->source->loadsByHand)
             continue;
         appendUnique(reachable, module->file->distribution);

@@ -49,11 +49,14 @@ public:
 
     Source read() {
         constexpr std::size_t longestWord = 100;
+        source_.sharesSymbols = std::ranges::any_of(
+            statements_.tokens, [](const Token& token) { return token.is("RTLD_GLOBAL"); });
         for (const Token& token : statements_.tokens)
             if (token.kind == Token::Kind::String && token.text.size() > 1 &&
                 token.text.size() <= longestWord && !contains(token.text, " "))
                 source_.words.emplace_back(token.text);
         readBlock({0, statements_.list.size()}, {.actions = &source_.actions[""]});
+        tolerateSwitches(source_.actions[""]);
         return std::move(source_);
     }
 
@@ -183,22 +186,36 @@ private:
         return at;
     }
 
+    /// "from . import a" and "import a" are one module, and so are "from .a import b" and "from a import b".
+    static std::string keyOf(const Action& action) {
+        const Import& import = action.import;
+        return std::string(
+            trim(std::string(split(import.module, ".").back()) + '.' + join(import.names, ","), "."));
+    }
+
     /// A handler that imports the same module in another way is no fallback.
     static void demandSecondTries(std::vector<Action>& actions, std::size_t body, std::size_t handlers,
                                   Reach reach) {
-        // "from . import a" and "import a" are one module, and so are "from .a import b" and "from a import
-        // b".
-        const auto keyOf = [](const Import& import) {
-            return std::string(
-                trim(std::string(split(import.module, ".").back()) + '.' + join(import.names, ","), "."));
-        };
-        std::set<std::string> again;
+        std::map<std::string, Action*> again;
         for (std::size_t i = handlers; i < actions.size(); ++i)
             if (actions[i].kind == Action::Kind::Import)
-                again.insert(keyOf(actions[i].import));
+                again.emplace(keyOf(actions[i]), &actions[i]);
         for (std::size_t i = body; i < handlers; ++i)
-            if (actions[i].kind == Action::Kind::Import && again.contains(keyOf(actions[i].import)))
-                actions[i].reach = std::min(reach, Reach::Perhaps);
+            if (const auto second = again.find(keyOf(actions[i]));
+                second != again.end() && actions[i].reach == Reach::Tolerated)
+                actions[i].reach = second->second->reach = std::min(reach, Reach::Perhaps);
+    }
+
+    /// Where one branch demands a module and another only tries it, the first is for a switch that few set.
+    static void tolerateSwitches(std::vector<Action>& actions) {
+        std::set<std::string> tried;
+        for (const Action& action : actions)
+            if (action.kind == Action::Kind::Import && action.reach == Reach::Tolerated)
+                tried.insert(keyOf(action));
+        for (Action& action : actions)
+            if (action.kind == Action::Kind::Import && action.reach == Reach::Perhaps &&
+                tried.contains(keyOf(action)))
+                action.reach = Reach::Tolerated;
     }
 
     void readSimple(Tokens tokens, const Place& place) {

@@ -47,6 +47,8 @@ struct Source {
     bool loadsByHand = false;
     /// It calls ctypes.util.find_library.
     bool asksTheMachine = false;
+    /// It names RTLD_GLOBAL, by which one library's symbols serve all that follow.
+    bool sharesSymbols = false;
 };
 
 Source readSource(std::string_view text, const Interpreter& interpreter);
