@@ -62,14 +62,17 @@ public:
 private:
     void add(const JavaClass& each) {
         const std::string package(folderOf(each.name));
+        // Bindings to the systems' own libraries come for every OS, and the code picks among them.
+        const bool isForOneOs = isListed(each.name, "os-specific-classes");
         if (!each.nativeMethods.empty())
             nativeClasses_.push_back(&each);
         for (const LibraryLoad& load : each.loads) {
             loads_.push_back(&load);
+            if (load.way == Way::ThroughJna && isForOneOs)
+                continue;
             if (!load.name.empty() && (load.way == Way::ByName || load.way == Way::ThroughJna))
                 appendUnique(names_, load.name);
-            else if (load.way == Way::ThroughJna && !load.tolerated && !each.jnaFunctions.empty() &&
-                     !isListed(each.name, "os-specific-classes"))
+            else if (load.way == Way::ThroughJna && !load.tolerated && !each.jnaFunctions.empty())
                 unnamedBinding_ = &each;
         }
         if (!each.nativeMethods.empty() || !each.loads.empty()) {

@@ -4,6 +4,8 @@
 #include "model/text.h"
 #include "system/parallel.h"
 
+#include <utility>
+
 namespace loadlens {
 namespace {
 
@@ -120,7 +122,28 @@ private:
             jar_.known.push_back(javaCppPackage(parts[2]));
     }
 
+    /// JNA may bind a class that never names it, since the call of Native.register can be anywhere.
+    void leaveToJna() {
+        const auto usesJni = [](const JavaClass& each) {
+            return std::ranges::any_of(
+                each.loads, [](const LibraryLoad& load) { return load.way <= LibraryLoad::Way::ByPath; });
+        };
+        std::set<std::string> registered;
+        for (const JavaClass& each : jar_.classes)
+            for (const LibraryLoad& load : each.loads)
+                if (load.way == LibraryLoad::Way::ThroughJna)
+                    registered.insert(load.boundClass);
+        const bool onlyJna = jar_.usedPackages.contains("com/sun/jna") &&
+                             !jar_.packages.contains("com/sun/jna") &&
+                             std::ranges::none_of(jar_.classes, usesJni);
+        for (JavaClass& each : jar_.classes)
+            if (onlyJna || registered.contains(each.name))
+                for (JavaClass::Method& method : std::exchange(each.nativeMethods, {}))
+                    each.jnaFunctions.push_back(std::move(method.name));
+    }
+
     void finish() {
+        leaveToJna();
         const auto depthOf = [](const std::string& package) {
             return package.empty() ? 0 : 1 + std::ranges::count(package, '/');
         };

@@ -71,7 +71,34 @@ Truth asksForVersion(Tokens tokens, const std::string& version) {
                       : (order > 0) == sign->is(">");
 }
 
-Truth valueOfAtom(Tokens tokens, const Interpreter& interpreter) {
+/// The value by itself, or against what follows it: `== "a"`, `in ("a", "b")`, `is not None`.
+Truth compare(std::string_view value, Tokens rest) {
+    if (rest.empty())
+        return !value.empty();
+    const bool isNegated = rest.front().is("!") || has(rest, "not");
+    if (rest.back().is("None"))
+        return value.empty() != isNegated;
+    const auto isString = [](const Token& token) { return token.kind == Token::Kind::String; };
+    if (std::ranges::none_of(rest, isString) || !(rest.front().is("=") || isNegated || rest.front().is("in")))
+        return std::nullopt;
+    return std::ranges::any_of(
+               rest, [&](const Token& token) { return isString(token) && token.text == value; }) != isNegated;
+}
+
+Truth asksForSwitch(Tokens tokens, const Switches& switches) {
+    if (tokens.back().is("environ") && tokens.front().kind == Token::Kind::String)
+        return has(tokens, "not");
+    if (const auto known = switches.find(tokens.front().text);
+        known != switches.end() && tokens.front().kind == Token::Kind::Name)
+        return compare(known->second, tokens.subspan(1));
+    const std::size_t callEnd = std::min(splitAt(tokens, ")").front().size() + 1, tokens.size());
+    const auto value = has(tokens.first(callEnd), "python_implementation")
+                           ? "CPython"
+                           : valueOfSwitch(tokens.first(callEnd));
+    return value ? compare(*value, tokens.subspan(callEnd)) : std::nullopt;
+}
+
+Truth valueOfAtom(Tokens tokens, const Interpreter& interpreter, const Switches& switches) {
     const auto hasString = [&](std::string_view text) {
         return std::ranges::any_of(tokens, [&](const Token& token) {
             return token.kind == Token::Kind::String && token.text == text;
@@ -86,11 +113,13 @@ Truth valueOfAtom(Tokens tokens, const Interpreter& interpreter) {
         return has(tokens, "!");
     if (has(tokens, "hasattr") && hasString("add_dll_directory"))
         return interpreter.os == Os::Windows;
+    if (const Truth value = asksForSwitch(tokens, switches))
+        return value;
     return has(tokens, "version_info") ? asksForVersion(tokens, interpreter.version)
                                        : asksForOs(tokens, interpreter.os);
 }
 
-Truth evaluate(Tokens tokens, const Interpreter& interpreter, int depth) {
+Truth evaluate(Tokens tokens, const Interpreter& interpreter, const Switches& switches, int depth) {
     constexpr int deepest = 20;
     if (tokens.empty() || depth > deepest)
         return std::nullopt;
@@ -98,7 +127,7 @@ Truth evaluate(Tokens tokens, const Interpreter& interpreter, int depth) {
         if (const auto parts = splitAt(tokens, isOr ? "or" : "and"); parts.size() > 1) {
             bool allKnown = true;
             for (const Tokens part : parts) {
-                const Truth value = evaluate(part, interpreter, depth + 1);
+                const Truth value = evaluate(part, interpreter, switches, depth + 1);
                 if (value == isOr)
                     return isOr;
                 allKnown = allKnown && value.has_value();
@@ -106,19 +135,33 @@ Truth evaluate(Tokens tokens, const Interpreter& interpreter, int depth) {
             return allKnown ? Truth(!isOr) : std::nullopt;
         }
     if (tokens.front().is("not")) {
-        const Truth value = evaluate(tokens.subspan(1), interpreter, depth + 1);
+        const Truth value = evaluate(tokens.subspan(1), interpreter, switches, depth + 1);
         return value ? Truth(!*value) : value;
     }
     if (tokens.size() > 2 && tokens.front().is("(") &&
         splitAt(tokens, ")").front().size() + 1 == tokens.size())
-        return evaluate(tokens.subspan(1, tokens.size() - 2), interpreter, depth + 1);
-    return valueOfAtom(tokens, interpreter);
+        return evaluate(tokens.subspan(1, tokens.size() - 2), interpreter, switches, depth + 1);
+    return valueOfAtom(tokens, interpreter, switches);
 }
 
 } // namespace
 
-std::optional<bool> valueOfCondition(Tokens condition, const Interpreter& interpreter) {
-    return evaluate(condition, interpreter, 0);
+std::optional<std::string_view> valueOfSwitch(Tokens expression) {
+    const auto open = std::ranges::find_if(expression, [](const Token& token) { return token.is("("); });
+    const Tokens callee(expression.begin(), open);
+    const Tokens arguments(open, expression.end());
+    if (callee.empty() || arguments.size() < 3 ||
+        !(callee.back().is("getenv") || (callee.back().is("get") && has(callee, "environ"))))
+        return std::nullopt;
+    if (arguments[2].is(")"))
+        return "";
+    return arguments.size() > 3 && arguments[3].kind == Token::Kind::String ? std::optional(arguments[3].text)
+                                                                            : std::nullopt;
+}
+
+std::optional<bool> valueOfCondition(Tokens condition, const Interpreter& interpreter,
+                                     const Switches& switches) {
+    return evaluate(condition, interpreter, switches, 0);
 }
 
 } // namespace loadlens::python

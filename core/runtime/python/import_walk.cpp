@@ -39,16 +39,6 @@ std::string moduleNameOf(std::string_view name) {
     return replaced(trim(stem.ends_with("/__init__") ? folderOf(stem) : stem, "/"), "/", ".");
 }
 
-bool Modules::hasWhatItImports(const Module& module, const Site::File& source) {
-    const Source code = readSource(site_.textOf(source), interpreter_);
-    return std::ranges::all_of(code.actions.at(""), [&](const Action& action) {
-        const std::string name = absoluteName(action.import, module);
-        return action.kind != Action::Kind::Import || action.reach != Reach::Surely ||
-               topNameOf(name) != topNameOf(module.name) ||
-               !site_.namesStarting(replaced(name, ".", "/")).empty();
-    });
-}
-
 std::optional<Modules::Module> Modules::lookUp(const std::string& name, const std::string& stem) {
     for (const bool isPackage : {true, false}) {
         const std::string start = stem + (isPackage ? "/__init__." : ".");
@@ -60,7 +50,8 @@ std::optional<Modules::Module> Modules::lookUp(const std::string& name, const st
         // Python takes the source of a module whose compiled form is gone.
         const auto isLost = [&](const std::string& file) { return site_.isLost(*site_.find(file)); };
         if (source != nullptr && std::ranges::any_of(module.extensions, isLost) &&
-            hasWhatItImports(module, *source))
+            std::ranges::none_of(readSource(site_.textOf(*source), interpreter_).actions.at(""), isForPyPy,
+                                 &Action::import))
             std::erase_if(module.extensions, isLost);
         if (module.extensions.empty())
             module.file = source;

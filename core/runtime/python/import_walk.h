@@ -31,7 +31,6 @@ public:
     std::vector<std::string> publicModulesIn(const std::string& package);
 
 private:
-    bool hasWhatItImports(const Module& module, const Site::File& source);
     std::optional<Module> lookUp(const std::string& name, const std::string& stem);
 
     Site& site_;

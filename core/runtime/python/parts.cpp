@@ -358,10 +358,13 @@ private:
                     fmt::format("The module {} needs it, though {} does not.", user->second, importing_);
                 part.stakeIfIncomplete = !hasCore || sharesLostLibrary(name) ? Stake::Essential : Stake::None;
             }
-            if (isIncomplete_ && fileOf(name) == nullptr && isNamedByCompiledCode(module)) {
+            if (isIncomplete_ && fileOf(name) == nullptr &&
+                (isNamedByCompiledCode(module) || isNamedByCompiledCode(fileNameOf(name)))) {
                 part.role = fmt::format("Another compiled module imports {}.", module);
                 part.stakeIfIncomplete = Stake::Essential;
             }
+            if (extensions_.size() == 1)
+                part.stakeIfIncomplete = Stake::Essential;
             add(std::move(part));
             // Its own packages are imported first, and may add folders.
             ImportWalk parents(modules_, 1);

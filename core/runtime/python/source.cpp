@@ -56,7 +56,7 @@ public:
                 token.text.size() <= longestWord && !contains(token.text, " "))
                 source_.words.emplace_back(token.text);
         readBlock({0, statements_.list.size()}, {.actions = &source_.actions[""]});
-        tolerateSwitches(source_.actions[""]);
+
         return std::move(source_);
     }
 
@@ -129,8 +129,8 @@ private:
         for (bool isElse = false; !isElse;) {
             isElse = tokensAt(at).front().is("else");
             const Range block = blockOf(at, end);
-            const auto value =
-                isElse ? std::optional(true) : valueOfCondition(tokensAt(at).subspan(1), interpreter_);
+            const auto value = isElse ? std::optional(true)
+                                      : valueOfCondition(tokensAt(at).subspan(1), interpreter_, switches_);
             readSimple(tokensAt(at), rest);
             const Place branch = rest.atMost(!value ? Reach::Perhaps : *value ? Reach::Surely : Reach::Never);
             readBlock(block, branch);
@@ -193,29 +193,20 @@ private:
             trim(std::string(split(import.module, ".").back()) + '.' + join(import.names, ","), "."));
     }
 
-    /// A handler that imports the same module in another way is no fallback.
+    /// A handler that imports the same module in another way is no fallback, and neither is one for PyPy.
     static void demandSecondTries(std::vector<Action>& actions, std::size_t body, std::size_t handlers,
                                   Reach reach) {
         std::map<std::string, Action*> again;
         for (std::size_t i = handlers; i < actions.size(); ++i)
             if (actions[i].kind == Action::Kind::Import)
                 again.emplace(keyOf(actions[i]), &actions[i]);
+        if (std::ranges::any_of(again, [](const auto& each) { return isForPyPy(each.second->import); }))
+            for (std::size_t i = body; i < handlers; ++i)
+                actions[i].reach = std::min(reach, Reach::Perhaps);
         for (std::size_t i = body; i < handlers; ++i)
             if (const auto second = again.find(keyOf(actions[i]));
                 second != again.end() && actions[i].reach == Reach::Tolerated)
                 actions[i].reach = second->second->reach = std::min(reach, Reach::Perhaps);
-    }
-
-    /// Where one branch demands a module and another only tries it, the first is for a switch that few set.
-    static void tolerateSwitches(std::vector<Action>& actions) {
-        std::set<std::string> tried;
-        for (const Action& action : actions)
-            if (action.kind == Action::Kind::Import && action.reach == Reach::Tolerated)
-                tried.insert(keyOf(action));
-        for (Action& action : actions)
-            if (action.kind == Action::Kind::Import && action.reach == Reach::Perhaps &&
-                tried.contains(keyOf(action)))
-                action.reach = Reach::Tolerated;
     }
 
     void readSimple(Tokens tokens, const Place& place) {
@@ -236,6 +227,11 @@ private:
             import.names = namesInList(tokens.subspan(std::min<std::size_t>(1, tokens.size())));
             addImport(std::move(import));
         } else {
+            if (tokens.size() > 2 && tokens[1].is("=") && !tokens[2].is("=")) {
+                switches_.erase(tokens.front().text);
+                if (const auto value = valueOfSwitch(tokens.subspan(2)))
+                    switches_.emplace(tokens.front().text, *value);
+            }
             for (std::size_t i = 0; i + 1 < tokens.size(); ++i)
                 if (tokens[i].kind == Token::Kind::Name && tokens[i + 1].is("("))
                     readCall(tokens, i, place);
@@ -268,10 +264,16 @@ private:
 
     const Statements statements_;
     const Interpreter& interpreter_;
+    Switches switches_;
     Source source_;
 };
 
 } // namespace
+
+bool isForPyPy(const Import& import) {
+    return import.module != "cffi" && (contains(import.module, "cffi") ||
+                                       (import.names.size() == 1 && contains(import.names.front(), "cffi")));
+}
 
 Source readSource(std::string_view text, const Interpreter& interpreter) {
     return SourceReader(text, interpreter).read();

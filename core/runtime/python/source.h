@@ -51,6 +51,9 @@ struct Source {
     bool sharesSymbols = false;
 };
 
+/// It is of a package's second way to its native code, through cffi, which wheels for CPython leave unbuilt.
+bool isForPyPy(const Import& import);
+
 Source readSource(std::string_view text, const Interpreter& interpreter);
 
 } // namespace loadlens::python
