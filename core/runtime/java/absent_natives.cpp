@@ -107,8 +107,60 @@ void NativesAtHand::leaveOpenUnlessAsked(Finding& finding) const {
     finding.undecided = true;
     finding.guesses.emplace_back("The program gets the library from nowhere else");
     finding.fixes.insert(finding.fixes.begin(),
-                         {"Check it together with the jar or library that holds its native code, or give the "
-                          "program's java.library.path with --library-path"});
+                         {"Check it together with the library that the program uses, or give the program's "
+                          "java.library.path with --library-path"});
+}
+
+void findPackedForGood(NativesAtHand& natives, const Jar& jar) {
+    const ClassPath& classPath = natives.classPath;
+    const auto loadsBy = [](const Jar& each, LibraryLoad::Way way) {
+        return std::ranges::any_of(each.classes, [&](const JavaClass& loader) {
+            return loader.name != "com/sun/jna/Native" &&
+                   std::ranges::find(loader.loads, way, &LibraryLoad::way) != loader.loads.end();
+        });
+    };
+    // The code that unpacks may be in another jar than the call of System.load.
+    const auto mayUnpack = [&](const Jar& each) {
+        return each.readsArchives &&
+               (loadsBy(each, LibraryLoad::Way::ByPath) || loadsBy(each, LibraryLoad::Way::ThroughJna)) &&
+               !each.packages.contains("com/sun/jna");
+    };
+    if (!loadsBy(jar, LibraryLoad::Way::ByName) || !natives.context.launch.libraryNames.empty() ||
+        std::ranges::any_of(classPath.jars(), mayUnpack))
+        return;
+    const auto isServed = [&](const auto& served) { return served.second == &jar; };
+    const Library* packed = nullptr;
+    for (const auto& [holder, libraries] : natives.own)
+        for (const Library* library : libraries)
+            if (std::ranges::any_of(classesServedBy(*natives.context.files.open(library->path).binary,
+                                                    natives.platform.cpu, classPath),
+                                    isServed)) {
+                if (library->archive == nullptr || library->named || holder == nullptr ||
+                    library->archive->path().ends_with(".jmod"))
+                    return;
+                packed = packed != nullptr ? packed : library;
+            }
+    const auto isUsed = [&](const std::string& package) {
+        return classPath.isUsedByApplication(package + '/');
+    };
+    const Severity severity = classPath.isSubject(jar) || std::ranges::any_of(jar.packages, isUsed)
+                                  ? Severity::Error
+                                  : Severity::Warning;
+    if (packed == nullptr || natives.useInstalled(jar, {bareNameOfLibrary(packed->path)},
+                                                  NativesAtHand::Search::JavaLibraryPath, severity))
+        return;
+    const std::string name(fileNameOf(packed->path));
+    Finding finding{.code = FindingCode::NotOnLibraryPath,
+                    .severity = severity,
+                    .certainty = Certainty::Likely,
+                    .subject = name,
+                    .message = fmt::format("{} is in a jar, where System.loadLibrary does not look", name),
+                    .evidence = {fmt::format("{} calls System.loadLibrary, and no class unpacks {} from {}.",
+                                             jar.name(), name, fileNameOf(packed->archive->path()))},
+                    .fixes = {{"Unpack it, and put its folder on java.library.path"}},
+                    .cause = "Libraries are in jars, where System.loadLibrary does not look"};
+    natives.leaveOpenUnlessAsked(finding);
+    natives.plan.findings.push_back(std::move(finding));
 }
 
 void findAbsentNatives(const Context& context, const ClassPath& classPath, Plan& plan) {
@@ -119,6 +171,7 @@ void findAbsentNatives(const Context& context, const ClassPath& classPath, Plan&
             if (rowsSeen.emplace(row.knownBy, row.libraries).second)
                 findAbsentOfKnown(natives, jar, row);
         findAbsentOfOthers(natives, jar);
+        findPackedForGood(natives, jar);
     }
 }
 

@@ -39,6 +39,8 @@ private:
 
 /// By its row of java-packages.tsv.
 void findAbsentOfKnown(NativesAtHand& natives, const Jar& jar, const JavaPackage& row);
+/// Its library is in a jar, from which no code unpacks it.
+void findPackedForGood(NativesAtHand& natives, const Jar& jar);
 /// By what the jar's other classes do.
 void findAbsentOfOthers(NativesAtHand& natives, const Jar& jar);
 

@@ -30,7 +30,7 @@ public:
     void judge() {
         const auto isUnread = [&](const UnjudgedFile& file) { return isWithin(file.path, jar_.path + '!'); };
         const bool namesOneLibrary =
-            names_.size() == 1 && (loadsOnly(Way::ByName) || loadsOnly(Way::ThroughJna));
+            names_.size() == 1 && !bindsSystems_ && (loadsOnly(Way::ByName) || loadsOnly(Way::ThroughJna));
         const bool needsSome = !nativeClasses_.empty() || namesOneLibrary || !foreign_.empty();
         if ((!needsSome && unnamedBinding_ == nullptr) ||
             std::ranges::any_of(natives_.context.inputs.unjudged, isUnread))
@@ -68,6 +68,7 @@ private:
             nativeClasses_.push_back(&each);
         for (const LibraryLoad& load : each.loads) {
             loads_.push_back(&load);
+            bindsSystems_ = bindsSystems_ || (load.way == Way::ThroughJna && isForOneOs);
             if (load.way == Way::ThroughJna && isForOneOs)
                 continue;
             if (!load.name.empty() && (load.way == Way::ByName || load.way == Way::ThroughJna))
@@ -137,6 +138,9 @@ private:
         };
         if (!natives_.context.launch.libraryNames.empty() || std::ranges::any_of(natives_.present, isNamed))
             return true;
+        // Other platforms have the very library that the code asks for.
+        if (names_.size() == 1 && usesJna() && std::ranges::any_of(foreign_, isNamed, &Library::path))
+            return false;
         const auto isUnclaimed = [&](const Library* library) {
             return !classPath_.isKnownLibrary(library->path);
         };
@@ -172,7 +176,7 @@ private:
         std::vector<std::string> patterns;
         std::ranges::transform(names_, std::back_inserter(patterns), bareNameOfLibrary);
         // Bindings bring a library along for Windows, and elsewhere take the system's.
-        for (const Library* library : usesJna() ? foreign_ : std::vector<const Library*>())
+        for (const Library* library : usesJna() && names_.empty() ? foreign_ : std::vector<const Library*>())
             appendUnique(patterns, std::string(trim(bareNameOfLibrary(library->path), "0123456789-._")));
         return natives_.useInstalled(
             jar_, {patterns.begin(), patterns.end()},
@@ -208,7 +212,7 @@ private:
                    (&other == &jar_ || other.coordinates.isKinOf(jar_.coordinates)) &&
                    classPath_.isOnlySubject(other);
         };
-        if (std::ranges::any_of(jar_.known, isSystems) ||
+        if (bindsSystems_ || std::ranges::any_of(jar_.known, isSystems) ||
             std::ranges::none_of(classPath_.jars(), isSubjectsKin))
             return;
         natives_.plan.findings.push_back(
@@ -277,6 +281,7 @@ private:
     bool isCalled_ = false;
     /// That, or it is among the jar's main classes.
     bool isMain_ = false;
+    bool bindsSystems_ = false;
     bool unpacks_ = false;
     bool downloads_ = false;
 };

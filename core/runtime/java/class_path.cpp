@@ -83,8 +83,13 @@ private:
                 if (isOfApplication)
                     addName(jar_.applicationUses, folderOf(used));
             }
-            const MethodName called = isOfApplication ? file->methodAt(index) : MethodName{};
-            if (!called.name.empty() && !called.owner.starts_with("java/") &&
+            const MethodName called =
+                isOfApplication || !jar_.readsArchives ? file->methodAt(index) : MethodName{};
+            jar_.readsArchives = jar_.readsArchives || called.name.starts_with("getResource") ||
+                                 called.name.starts_with("getSystemResource") ||
+                                 called.owner.starts_with("java/util/zip/Zip") ||
+                                 called.owner.starts_with("java/util/jar/");
+            if (isOfApplication && !called.name.empty() && !called.owner.starts_with("java/") &&
                 called.owner.size() + called.name.size() < longestName)
                 jar_.applicationCalls.insert(std::string(called.owner) + '.' + std::string(called.name));
         }

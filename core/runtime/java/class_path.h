@@ -27,6 +27,8 @@ struct Jar {
     Names usedPackages = {};
     /// The packages nearest to the root, where a library has the classes that all its users call.
     Names topPackages = {};
+    /// Some class reads resources or archives, as code must that unpacks a library.
+    bool readsArchives = false;
     /// Another jar's classes refer to it, so the question may be about that one.
     bool isDependency = false;
     /// The artifacts that its pom.xml names, and whether another jar's names this one.
