@@ -44,7 +44,7 @@ bool JavaPackage::isBuiltFor(const Platform& platform) const {
 
 const std::vector<JavaPackage>& javaPackages() {
     static const auto rows = [] {
-        const auto needs = split("always module installed system partly optional", " ");
+        const auto needs = split("always unpacked module installed system partly optional", " ");
         std::vector<JavaPackage> read;
         for (const auto line : split(embedded::javaPackages(), "\n")) {
             if (line.empty() || line.starts_with('#'))

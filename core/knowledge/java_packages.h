@@ -8,7 +8,7 @@ namespace loadlens {
 
 /// A row of java-packages.tsv, which explains the fields.
 struct JavaPackage {
-    enum class Need : std::uint8_t { Always, Module, Installed, System, Partly, Optional };
+    enum class Need : std::uint8_t { Always, Unpacked, Module, Installed, System, Partly, Optional };
     /// Patterns for one library, the preferred first. One with a '/' is held against the whole path.
     using Alternatives = std::vector<std::string_view>;
 

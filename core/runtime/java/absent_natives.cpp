@@ -115,15 +115,16 @@ void findPackedForGood(NativesAtHand& natives, const Jar& jar) {
     const ClassPath& classPath = natives.classPath;
     const auto loadsBy = [](const Jar& each, LibraryLoad::Way way) {
         return std::ranges::any_of(each.classes, [&](const JavaClass& loader) {
-            return loader.name != "com/sun/jna/Native" &&
-                   std::ranges::find(loader.loads, way, &LibraryLoad::way) != loader.loads.end();
+            return std::ranges::find(loader.loads, way, &LibraryLoad::way) != loader.loads.end();
         });
     };
     // The code that unpacks may be in another jar than the call of System.load.
     const auto mayUnpack = [&](const Jar& each) {
         return each.readsArchives &&
                (loadsBy(each, LibraryLoad::Way::ByPath) || loadsBy(each, LibraryLoad::Way::ThroughJna)) &&
-               !each.packages.contains("com/sun/jna");
+               (&each == &jar || !each.packages.contains("com/sun/jna")) &&
+               std::ranges::find(each.known, JavaPackage::Need::Unpacked, &JavaPackage::need) ==
+                   each.known.end();
     };
     if (!loadsBy(jar, LibraryLoad::Way::ByName) || !natives.context.launch.libraryNames.empty() ||
         std::ranges::any_of(classPath.jars(), mayUnpack))

@@ -62,7 +62,8 @@ Severity severityOfRow(const NativesAtHand& natives, const Jar& jar, const JavaP
                classPath.isUsedByApplication(std::string(folderOf(row.knownBy)) + '/');
     };
     switch (row.need) {
-    case Need::Always: return Severity::Error;
+    case Need::Always:
+    case Need::Unpacked: return Severity::Error;
     case Need::Module: return severityOfModule(natives, jar, row, hasForeign);
     case Need::Installed: return !jar.isDependency || isWanted() ? Severity::Error : Severity::Warning;
     case Need::System:

@@ -71,9 +71,11 @@ private:
             bindsSystems_ = bindsSystems_ || (load.way == Way::ThroughJna && isForOneOs);
             if (load.way == Way::ThroughJna && isForOneOs)
                 continue;
-            if (!load.name.empty() && (load.way == Way::ByName || load.way == Way::ThroughJna))
-                appendUnique(names_, load.name);
-            else if (load.way == Way::ThroughJna && !load.tolerated && !each.jnaFunctions.empty())
+            if (!load.name.empty() && (load.way == Way::ByName || load.way == Way::ThroughJna) &&
+                !isNamed(load.name))
+                names_.push_back(load.name);
+            else if (load.name.empty() && load.way == Way::ThroughJna && !load.tolerated &&
+                     !each.jnaFunctions.empty())
                 unnamedBinding_ = &each;
         }
         if (!each.nativeMethods.empty() || !each.loads.empty()) {
@@ -82,6 +84,12 @@ private:
         }
         unpacks_ = unpacks_ || (!each.loads.empty() && each.readsResources);
         downloads_ = downloads_ || each.downloads;
+    }
+
+    bool isNamed(std::string_view library) const {
+        return std::ranges::any_of(names_, [&](const std::string& name) {
+            return bareNameOfLibrary(name) == bareNameOfLibrary(library);
+        });
     }
 
     bool toleratesFailure() const {
@@ -131,15 +139,12 @@ private:
     }
 
     bool isServed() const {
-        const auto isNamed = [&](const std::string& path) {
-            return std::ranges::any_of(names_, [&](const std::string& name) {
-                return bareNameOfLibrary(name) == bareNameOfLibrary(path);
-            });
-        };
-        if (!natives_.context.launch.libraryNames.empty() || std::ranges::any_of(natives_.present, isNamed))
+        const auto isAskedFor = [&](const std::string& path) { return isNamed(path); };
+        if (!natives_.context.launch.libraryNames.empty() ||
+            std::ranges::any_of(natives_.present, isAskedFor))
             return true;
         // Other platforms have the very library that the code asks for.
-        if (names_.size() == 1 && usesJna() && std::ranges::any_of(foreign_, isNamed, &Library::path))
+        if (names_.size() == 1 && usesJna() && std::ranges::any_of(foreign_, isAskedFor, &Library::path))
             return false;
         const auto isUnclaimed = [&](const Library* library) {
             return !classPath_.isKnownLibrary(library->path);

@@ -103,7 +103,7 @@ private:
         if (!classPath_.hasClasses())
             std::ranges::for_each(javaPackages(), assignRow);
         std::erase_if(open_, [&](const Part& part) { return settled.contains(part.step); });
-        std::erase_if(owners, [](const JavaPackage* row) { return row->need != JavaPackage::Need::Always; });
+        std::erase_if(owners, [](const JavaPackage* row) { return row->need > JavaPackage::Need::Unpacked; });
         if (owners.empty())
             return;
         // In a jar that several projects were merged into, the rest may be another's.

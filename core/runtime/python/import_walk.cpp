@@ -18,6 +18,11 @@ std::string absoluteName(const Import& import, const Modules::Module& importer) 
     return base.empty() ? "" : std::string(base) + (import.module.empty() ? "" : "." + import.module);
 }
 
+/// Such a file is only there for Cython to compile, or for PyPy.
+bool cannotRunAsSource(const Import& import) {
+    return import.module.starts_with("cython.cimports") || isForPyPy(import);
+}
+
 } // namespace
 
 std::vector<std::string> modulesImportedBy(const Import& import, const Modules::Module& importer) {
@@ -50,8 +55,8 @@ std::optional<Modules::Module> Modules::lookUp(const std::string& name, const st
         // Python takes the source of a module whose compiled form is gone.
         const auto isLost = [&](const std::string& file) { return site_.isLost(*site_.find(file)); };
         if (source != nullptr && std::ranges::any_of(module.extensions, isLost) &&
-            std::ranges::none_of(readSource(site_.textOf(*source), interpreter_).actions.at(""), isForPyPy,
-                                 &Action::import))
+            std::ranges::none_of(readSource(site_.textOf(*source), interpreter_).actions.at(""),
+                                 cannotRunAsSource, &Action::import))
             std::erase_if(module.extensions, isLost);
         if (module.extensions.empty())
             module.file = source;
