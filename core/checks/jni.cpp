@@ -51,6 +51,8 @@ public:
     void run(Findings& findings) {
         if (!readLibraries())
             return;
+        hasWrongRelease_ =
+            std::ranges::find(findings, FindingCode::WrongRelease, &Finding::code) != findings.end();
         readClasses();
         if (!unbound_.empty())
             indexExports();
@@ -252,7 +254,7 @@ private:
         const Binary* library = nearMiss != nullptr              ? nearMiss->library
                                 : sibling != firstOfClass_.end() ? sibling->second->library
                                                                  : libraryShippedFor(unbound);
-        if (library == nullptr)
+        if (library == nullptr || (nearMiss == nullptr && holds(registrars_, library) && !hasWrongRelease_))
             return std::nullopt;
         finding.subject = library->name();
         finding.message =
@@ -316,6 +318,7 @@ private:
     /// The jars of which some native method has its export.
     std::set<const Jar*> boundJars_;
     std::vector<Unbound> unbound_;
+    bool hasWrongRelease_ = false;
 };
 
 } // namespace

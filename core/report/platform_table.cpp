@@ -92,8 +92,7 @@ void addVerdictOfThisMachine(const Report& here, Report& report) {
                finding.chain.empty();
     });
     const std::string own =
-        fmt::format("On {}, its own platform, the verdict is: {}. The rest of this report is about that.",
-                    describe(report.platform), toString(verdictOf(report.findings, false)));
+        fmt::format("The rest of this report is about {}, which it is built for.", describe(report.platform));
     std::vector<Finding> errors;
     for (const Finding& finding : here.findings)
         if (finding.severity == Severity::Error) {
@@ -105,6 +104,7 @@ void addVerdictOfThisMachine(const Report& here, Report& report) {
         }
     report.findings.insert(report.findings.begin(), errors.begin(), errors.end());
     report.verdict = Verdict::Fails;
+    report.headline = here.headline;
 }
 
 void addOtherPlatformRows(const Request& request, const std::function<Report(const Request&)>& judge,

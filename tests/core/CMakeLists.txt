@@ -6,10 +6,12 @@ set(sources
     explain_text_test.cpp
     framework_test.cpp
     java_host_test.cpp
+    java_packages_test.cpp
     jni_test.cpp
     macos_test.cpp
     mutation_test.cpp
     python_host_test.cpp
+    python_packages_test.cpp
     request_test.cpp
     windows_architecture_test.cpp
     windows_binding_test.cpp

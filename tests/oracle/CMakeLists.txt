@@ -9,6 +9,7 @@ loadlens_add_suite(oracle-tests
     real_host.cpp
     real_hosts_test.cpp
     real_inputs_test.cpp
+    real_packages_test.cpp
     wine.cpp
 )
 add_dependencies(oracle-tests loadlens loadlens-probe loadlens-probe-objects)

@@ -118,13 +118,16 @@ void findPackedForGood(NativesAtHand& natives, const Jar& jar) {
             return std::ranges::find(loader.loads, way, &LibraryLoad::way) != loader.loads.end();
         });
     };
-    // The code that unpacks may be in another jar than the call of System.load.
+    const bool leavesItToUsers =
+        std::ranges::find(jar.known, JavaPackage::Need::Unpacked, &JavaPackage::need) != jar.known.end();
+    // The code that unpacks may be in another class, or another jar, than the call of System.load.
     const auto mayUnpack = [&](const Jar& each) {
-        return each.readsArchives &&
-               (loadsBy(each, LibraryLoad::Way::ByPath) || loadsBy(each, LibraryLoad::Way::ThroughJna)) &&
-               (&each == &jar || !each.packages.contains("com/sun/jna")) &&
-               std::ranges::find(each.known, JavaPackage::Need::Unpacked, &JavaPackage::need) ==
-                   each.known.end();
+        const auto usesIt = [&](const std::string& package) { return each.usedPackages.contains(package); };
+        const bool mayBeForIt = leavesItToUsers ? &each != &jar && std::ranges::any_of(jar.packages, usesIt)
+                                                : &each == &jar || !each.packages.contains("com/sun/jna");
+        return each.readsArchives && mayBeForIt &&
+               (leavesItToUsers || loadsBy(each, LibraryLoad::Way::ByPath) ||
+                loadsBy(each, LibraryLoad::Way::ThroughJna));
     };
     if (!loadsBy(jar, LibraryLoad::Way::ByName) || !natives.context.launch.libraryNames.empty() ||
         std::ranges::any_of(classPath.jars(), mayUnpack))

@@ -204,7 +204,13 @@ private:
             first == natives_.platform.os || std::ranges::any_of(foreign_, [&](const Library* library) {
                 return library->platforms.front().os != first;
             });
-        if (classPath_.isSubject(jar_) || (isCalled_ && !toleratesFailure()))
+        // Nobody bundles a library for this OS on rarer CPUs, and leaves out x64.
+        const bool isIncomplete =
+            natives_.platform.cpu == Cpu::X64 && std::ranges::any_of(foreign_, [&](const Library* library) {
+                return library->platforms.front().os == natives_.platform.os &&
+                       library->platforms.front().cpu == Cpu::Arm64;
+            });
+        if (classPath_.isSubject(jar_) || isIncomplete || (isCalled_ && !toleratesFailure()))
             return Severity::Error;
         return !isForManySystems ? Severity::Note : toleratesFailure() ? Severity::Warning : Severity::Error;
     }
@@ -254,6 +260,10 @@ private:
                                     fmt::format("{} needs {}", jar_.name(),
                                                 natives_.context.target.libraryFileName(
                                                     bareNameOfLibrary(foreign_.front()->path))));
+        for (const Jar& other : classPath_.jars())
+            if (&other != &jar_ && goesWithIt(other) && other.packages.empty() &&
+                !natives_.own.contains(&other) && !natives_.foreign.contains(&other))
+                finding.evidence.push_back(other.name() + " holds no library");
         const std::string platform = describe(natives_.platform);
         const bool isBundled = std::ranges::any_of(
             foreign_, [&](const Library* library) { return library->archive == jar_.archive; });

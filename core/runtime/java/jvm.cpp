@@ -208,9 +208,13 @@ private:
                         context.hosts.ownerOf(*context.files.open(library->path).binary, *this))
                     appendUnique(jdks, jdk);
         for (const HostProgram* jdk : jdks) {
+            // Java 8's tools lie beside its "jre".
+            const std::string parent(folderOf(jdk->home));
+            const bool hasTools =
+                fileNameOf(jdk->home) == "jre" && context.hosts.inHome(parent, *this) != nullptr;
             const auto isOwn = [&](const Library& library) {
                 return library.archive == nullptr && !library.named && !isProgram(library, context.files) &&
-                       isWithin(context.files.realPath(library.path), jdk->home);
+                       isWithin(context.files.realPath(library.path), hasTools ? parent : jdk->home);
             };
             for (const Library* library : takeLibraries(libraries, isOwn)) {
                 Process& process = plan.processes.emplace_back(planFile(context, *library, *jdk));
