@@ -1,11 +1,14 @@
 target_sources(loadlens-core PRIVATE
     comparison.cpp
     debug_events.cpp
+    drivers.cpp
     failures.cpp
     java_traces.cpp
     jvm_log.cpp
     ld_debug.cpp
+    loaded_modules.cpp
     observations.cpp
+    replay_outcome.cpp
     script.cpp
     second_tries.cpp
     stage.cpp
@@ -14,8 +17,11 @@ target_sources(loadlens-core PRIVATE
     trace_graph.cpp
     trace_java_errors.cpp
     trace_reader.cpp
+    trial.cpp
     try.cpp
     watch.cpp
+    way_in.cpp
+    way_in_outcome.cpp
 )
 
 # The helpers are compiled in, so that a try needs nothing beside the probe.

@@ -44,6 +44,11 @@ public:
             wanted_.rule = ruleOfSearch(line);
         } else if (line.starts_with("trying file=")) {
             wanted_.path = located(std::string(line.substr(12)));
+        } else if (const auto size = line.find(" size: ");
+                   line.starts_with("dynamic: ") && size != std::string_view::npos) {
+            if (call_ && !process().files.empty())
+                process().files.back().mappedSize =
+                    std::strtoull(std::string(line.substr(size + 7)).c_str(), nullptr, 16);
         } else if (line.starts_with("calling init: ")) {
             if (call_)
                 starting_.push_back({call_->path});

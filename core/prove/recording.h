@@ -20,6 +20,8 @@ struct SeenFile {
     bool failed = false;
     /// It loaded, and was freed again.
     bool unloaded = false;
+    /// In memory, which tells a file that is gone by now. 0 when unknown.
+    std::uint64_t mappedSize = 0;
 };
 
 /// A call of dlopen or LoadLibrary, or a program's start, that did not succeed.

@@ -42,9 +42,11 @@ constexpr const char* loaderLog = "ld";
 constexpr const char* jvmLog = "jvm";
 /// Numbered folders with copies of unloaded temporary DLLs. The event "kept" gives the number and the path.
 constexpr const char* kept = "kept";
-/// For a host: "folder" to search; "load" or "retry" (flags, path); "name" for System.loadLibrary.
+/// For a host, without a result: "folder" to search, "site" to import from. With one: "load" or "retry"
+/// (flags, path); "name" for System.loadLibrary; the entry points "import", "class" and "call".
 constexpr const char* steps = "steps";
-/// From a host: "ready", then for each load "loaded", "failed" (error, text) or "classless" (text).
+/// From a host: "ready", then for each step "loaded"; "failed" (error, text) from a loader; "lacks" (text)
+/// for a class or module that is not there; and for an entry point also "absent", or "threw" (text).
 constexpr const char* results = "results";
 } // namespace channel
 

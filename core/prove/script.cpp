@@ -2,11 +2,6 @@
 
 #include "model/paths.h"
 #include "model/text.h"
-#include "prove/helpers.h"
-#include "system/child_os.h"
-#include "system/machine.h"
-
-#include <fmt/format.h>
 
 namespace loadlens::prove {
 namespace {
@@ -27,23 +22,41 @@ public:
         }
     }
 
-    Script write() {
+    Script writeWayIn() {
+        const Process& process = *script_.process;
+        script_.isWayIn = true;
+        for (const LoadStep& step : process.steps)
+            if (isUsersPreload(step))
+                script_.steps.push_back({step.path, orderFor(stage_.place(step.path), step), true});
+        for (const auto& [kind, name] : process.entryPoints) {
+            const char* order = kind == EntryPoint::Kind::ImportModule ? "import"
+                                : kind == EntryPoint::Kind::CallMethod ? "call"
+                                                                       : "class";
+            script_.steps.push_back({name, {.kind = order, .text = name}});
+        }
+        return std::move(script_);
+    }
+
+    Script writeReplay(const std::vector<const LoadStep*>& asked) {
         const Process& process = *script_.process;
         if (process.unpacking && process.unpacking->linksPreloads && !analysis_.target.isWindows())
             linkPreloads();
-        for (const LoadStep& step : process.steps) {
-            if (step.stake > Stake::Optional && !step.onlyForItsLibrary)
-                addLoad(step);
-            else
-                script_.skipped.push_back(step.path);
-        }
+        for (const LoadStep& step : process.steps)
+            if (holds(asked, &step) || isUsersPreload(step))
+                addLoad(step, false);
+            else if (step.stake == Stake::Essential && step.choice.empty() && !step.onlyForItsLibrary)
+                addLoad(step, true);
         for (const std::string& name : process.libraryNames)
             script_.steps.push_back({name, {"name", 0, 0, name}});
         return std::move(script_);
     }
 
 private:
-    void addLoad(const LoadStep& step) {
+    bool isUsersPreload(const LoadStep& step) const {
+        return &step < ownStepsOf(analysis_, *script_.process).data();
+    }
+
+    void addLoad(const LoadStep& step, bool onlyPrepares) {
         const auto& nodes = analysis_.graph.nodes;
         const Binary* file = analysis_.files.open(step.path).binary;
         if (const auto node = std::ranges::find(nodes, file, &Node::file);
@@ -51,11 +64,12 @@ private:
             addPreloads(static_cast<ModuleId>(node - nodes.begin()), step, false);
         const auto earlier = std::ranges::find(script_.steps, step.path, &Step::path);
         if (earlier != script_.steps.end() && !step.global)
-            earlier->preload = false;
+            earlier->preload = earlier->preload && onlyPrepares;
         else
             script_.steps.push_back(
                 {step.path,
-                 orderFor(step.alone ? stage_.placeAlone(step.path) : stage_.place(step.path), step)});
+                 orderFor(step.alone ? stage_.placeAlone(step.path) : stage_.place(step.path), step),
+                 onlyPrepares});
     }
 
     /// Each after all that it needs.
@@ -94,7 +108,7 @@ private:
         if (!analysis_.target.isWindows())
             flags = rtldNow | (step.global ? rtldGlobal : 0);
         // The generic program lies in the DLL's folder, and the probe does not.
-        else if (flags == 0 && script_.process->host->info.kind == HostKind::Generic)
+        else if (flags == 0 && script_.process->rules().isUnknownProgram)
             flags = load_flag::alteredSearchPath;
         return {step.retriesWithPath ? "retry" : "load", 0, flags, displayPath(placed)};
     }
@@ -107,98 +121,19 @@ private:
     std::map<ModuleId, std::vector<std::string>> preloadedAs_;
 };
 
-std::string pathList(const std::vector<std::string>& paths) {
-    std::vector<std::string> native(paths.size());
-    std::ranges::transform(paths, native.begin(), displayPath);
-    return join(native, os::childConventions().pathSeparator);
-}
-
-std::vector<std::string> javaCommand(const Analysis& analysis, const Process& process, Stage& stage,
-                                     const ChildFolder& folder) {
-    // JNI_OnLoad looks up the classes of its own jar.
-    std::vector<std::string> classPath = stage.classPath();
-    classPath.insert(classPath.begin(), std::string(folderOf(folder.write("classes/LoadlensTry.class",
-                                                                          embedded::javaHelper()))));
-    // Whatever the JVM and the frameworks write goes with the folder.
-    const std::string temp = displayPath(folder.makeFolder("temp"));
-    std::vector<std::string> command = {displayPath(process.host->path),
-                                        "-XX:+IgnoreUnrecognizedVMOptions",
-                                        "-XX:-UsePerfData",
-                                        "-XX:-CreateCoredumpOnCrash",
-                                        "-XX:ErrorFile=" + displayPath(joinPath(folder.path(), "crash.log")),
-                                        "-Djava.io.tmpdir=" + temp,
-                                        "-Djna.tmpdir=" + temp,
-                                        "-Dorg.bytedeco.javacpp.cachedir=" + temp};
-    if (analysis.request.libraryPath && !process.libraryNames.empty())
-        command.push_back("-Djava.library.path=" + pathList(process.javaLibraryPath));
-    command.insert(command.end(), {"-cp", pathList(classPath), "LoadlensTry"});
-    return command;
-}
-
 } // namespace
 
-void requireHost(const Analysis& analysis, const Process& process) {
-    const HostProgram& host = *process.host;
-    const Platform& platform = analysis.target.platform;
-    const Platform here = thisPlatform();
-    const std::string what =
-        process.steps.empty() ? "the library" : std::string(fileNameOf(process.steps.back().path));
-    if (host.info.kind == HostKind::Program)
-        throw Error(
-            fmt::format("only Java and Python can be told to load {}; to watch {}, use loadlens trace", what,
-                        host.name()));
-    if (host.info.kind == HostKind::Generic) {
-        const Binary* probe = analysis.files.open(pathOfOurProgram("loadlens-probe")).binary;
-        const Cpu cpu =
-            probe != nullptr && probe->identity.isBinary() ? probe->identity.platforms.front().cpu : here.cpu;
-        if (platform.cpu != cpu || platform.musl != here.musl)
-            throw Error(fmt::format("no available host can load {}, which is for {}; choose a Java or Python "
-                                    "for that platform as the host",
-                                    what, describe(platform)));
-    } else if (host.file == nullptr) {
-        throw Error(fmt::format("no available host can load {}: no fitting {} for {} was found; install one, "
-                                "or give its path as the host",
-                                what, host.info.kind == HostKind::Java ? "Java" : "Python",
-                                describe(platform)));
-    } else if (host.info.kind == HostKind::Java && embedded::javaHelper().empty()) {
-        throw Error("this Loadlens was built without javac, so it cannot try a load in Java");
-    }
+std::span<const LoadStep> ownStepsOf(const Analysis& analysis, const Process& process) {
+    return std::span(process.steps).subspan(std::min(analysis.launch.preloads.size(), process.steps.size()));
 }
 
-Script writeScript(const Analysis& analysis, const Process& process, Stage& stage) {
-    return ScriptWriter(analysis, process, stage).write();
+Script writeWayIn(const Analysis& analysis, const Process& process, Stage& stage) {
+    return ScriptWriter(analysis, process, stage).writeWayIn();
 }
 
-WatchOrder prepareHost(const Analysis& analysis, const Script& script, Stage& stage,
-                       const ChildFolder& folder) {
-    const Process& process = *script.process;
-    const Machine& target = analysis.target;
-    // An empty folder stands for an unknown one, in which the search finds nothing.
-    WatchOrder order{
-        "try", {}, target.currentFolder.empty() ? folder.makeFolder("empty") : target.currentFolder};
-    order.otherFolder = stage.folder();
-    if (analysis.request.searchPath) {
-        std::vector<std::string> folders = target.searchPath;
-        std::ranges::replace(folders, std::string(), target.currentFolder);
-        order.job.environment = searchingOnlyIn(folders);
-    }
-    std::vector<Record> steps;
-    if (process.host->info.kind == HostKind::Java) {
-        order.command = javaCommand(analysis, process, stage, folder);
-    } else {
-        for (const std::string& added : target.isWindows() ? process.dllFolders : std::vector<std::string>())
-            steps.push_back({"folder", 0, 0, displayPath(stage.placeFolder(added))});
-        if (process.host->info.kind == HostKind::Python)
-            order.command = {displayPath(process.host->path), "-B",
-                             displayPath(folder.write("python/loadlens_try.py", embedded::pythonHelper()))};
-        else
-            order.command = {displayPath(pathOfOurProgram("loadlens-probe")), "steps"};
-    }
-    order.command.push_back(displayPath(folder.path()));
-    for (const Step& step : script.steps)
-        steps.push_back(step.order);
-    writeRecords(folder, channel::steps, steps);
-    return order;
+Script writeReplay(const Analysis& analysis, const Process& process,
+                   const std::vector<const LoadStep*>& asked, Stage& stage) {
+    return ScriptWriter(analysis, process, stage).writeReplay(asked);
 }
 
 } // namespace loadlens::prove

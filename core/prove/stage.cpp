@@ -32,8 +32,9 @@ std::string Stage::nameFor(const std::string& path) const {
     const auto archive = std::ranges::find(archives, path.substr(0, end), &Archive::path);
     // Wheels are installed into one folder.
     const bool wheel = archive != archives.end() && (*archive)->kind() == ArchiveKind::Wheel;
-    return joinPath(wheel ? "site" : std::to_string(archive - archives.begin()),
-                    confinedName(path.substr(end + 1)));
+    const std::string name = confinedName(path.substr(end + 1));
+    return wheel ? joinPath("site", installedNameOf(name))
+                 : joinPath(std::to_string(archive - archives.begin()), name);
 }
 
 std::string Stage::write(const std::string& path, const std::string& name, Bytes bytes) {
@@ -85,11 +86,23 @@ std::vector<std::string> Stage::classPath() {
     if (classPath_)
         return *classPath_;
     std::vector<std::string>& jars = classPath_.emplace();
+    for (const auto& [input, files] : inputs_.classFiles)
+        jars.emplace_back(files_.isFolder(input) ? input : folderOf(input));
     for (const auto& archive : inputs_.archives) {
         if (archive->kind() == ArchiveKind::Wheel)
             continue;
         if (kindOf(archive->path()) == FileKind::File)
             jars.push_back(archive->path());
+        const std::string classes = fmt::format("classes{}", jars.size());
+        for (const Archive::Entry& entry : archive->entries())
+            // A launcher or a server puts these on the class path.
+            for (const std::string_view root : {"BOOT-INF/classes/", "WEB-INF/classes/"})
+                if (const std::string name = confinedName(entry.name); name.starts_with(root))
+                    if (const auto contents = files_.unpackEntry(*archive, entry)) {
+                        folder_.write(joinPath(classes, name.substr(root.size())),
+                                      Bytes(contents->span()).text());
+                        appendUnique(jars, joinPath(folder_.path(), classes));
+                    }
         for (const Archive::Entry& entry : archive->entries())
             if (archiveKindOfName(fileNameOf(entry.name)) == ArchiveKind::Jar)
                 if (const auto nested = files_.unpackEntry(*archive, entry))
@@ -97,6 +110,40 @@ std::vector<std::string> Stage::classPath() {
                         folder_.write(fmt::format("jars/{}.jar", jars.size()), Bytes(nested->span()).text()));
     }
     return jars;
+}
+
+std::string Stage::installWheels(const Selection& selection) {
+    if (std::exchange(hasWheels_, true))
+        return joinPath(folder_.path(), "site");
+    // The first to have a file keeps it, so those for this platform come first.
+    std::vector<const Archive*> archives;
+    for (const Library* library : selection.libraries)
+        if (library->archive != nullptr && library->archive->kind() == ArchiveKind::Wheel) {
+            appendUnique(archives, library->archive);
+            place(library->path);
+        }
+    for (const auto& archive : inputs_.archives)
+        if (archive->kind() == ArchiveKind::Wheel)
+            appendUnique(archives, archive.get());
+    for (const Archive* archive : archives) {
+        for (const Archive::Entry& entry : archive->entries()) {
+            const std::string name = joinPath("site", installedNameOf(confinedName(entry.name)));
+            if (kindOf(joinPath(folder_.path(), name)) == FileKind::Absent &&
+                archive->obstacleTo(entry).empty())
+                if (const auto contents = files_.unpackEntry(*archive, entry))
+                    adopt(folder_.write(name, Bytes(contents->span()).text()), archive->pathOf(entry));
+        }
+    }
+    return folder_.makeFolder("site");
+}
+
+std::string Stage::makeScratchFolder() {
+    return folder_.makeFolder(fmt::format("temp{}", ++scratchFolders_));
+}
+
+void Stage::adopt(const std::string& copy, const std::string& path) {
+    const std::string normal = lexicallyNormal(copy);
+    origins_.try_emplace(caseSensitiveDisk ? normal : lowerAscii(normal), path);
 }
 
 std::string Stage::relocatedClass(const std::string& name) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "package/inputs.h"
+#include "package/selection.h"
 #include "system/child_folder.h"
 
 namespace loadlens::prove {
@@ -19,8 +19,14 @@ public:
     /// Like place(), in a folder of its own.
     std::string placeAlone(const std::string& path);
     std::string placeFolder(const std::string& path);
-    /// The jars and zips among the inputs.
+    /// The jars, zips and folders of classes among the inputs.
     std::vector<std::string> classPath();
+    /// Unpacks the wheels whole, as pip would, and gives their site.
+    std::string installWheels(const Selection& selection);
+    /// A fresh one, for what a package unpacks itself.
+    std::string makeScratchFolder();
+    /// A package has made this copy of an entry.
+    void adopt(const std::string& copy, const std::string& path);
 
     /// The name under which an input holds this class, such as "a/B", in another package; empty if none does.
     std::string relocatedClass(const std::string& name) const;
@@ -41,6 +47,8 @@ private:
     ChildFolder folder_;
     std::map<std::string, std::string> origins_;
     std::optional<std::vector<std::string>> classPath_;
+    bool hasWheels_ = false;
+    std::size_t scratchFolders_ = 0;
 };
 
 /// An entry's name as a relative path that stays below any folder, on any OS.

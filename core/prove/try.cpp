@@ -4,6 +4,9 @@
 #include "model/paths.h"
 #include "model/text.h"
 #include "prove/comparison.h"
+#include "runtime/java/java_planning.h"
+#include "runtime/python/site.h"
+#include "runtime/runtime.h"
 #include "system/machine.h"
 
 #include <fmt/format.h>
@@ -32,63 +35,171 @@ std::vector<const Process*> processesToTry(const Analysis& analysis, Report& rep
                  }))
             processes.push_back(&process);
     }
-    if (processes.empty())
-        throw Error(
-            programs.empty()
-                ? "nothing to try: the input holds no library for " + describe(analysis.target.platform)
-                : programs.front() + " is a program; to run it and watch its loads, use loadlens trace");
+    if (processes.empty() && !programs.empty())
+        throw Error(programs.front() + " is a program; to run it and watch its loads, use loadlens trace");
     if (!programs.empty())
         report.notChecked.push_back("Not run, since they are programs: " + listOf(programs));
-    for (const Process* process : processes)
-        requireHost(analysis, *process);
     return processes;
 }
 
-/// Also what no step names, since a loader may find it beside them.
-void unpack(const Analysis& analysis, Stage& stage, const Progress& progress) {
-    const auto& libraries = analysis.selection.libraries;
-    for (const Library* library : libraries) {
-        progress.report("Unpacking", 0, 1);
-        stage.place(library->path);
-    }
-    for (const Link& link : analysis.graph.links)
-        for (const Attempt& attempt : link.tried)
-            if (attempt.outcome != Outcome::Absent)
-                stage.place(attempt.path);
+/// The packages that hold a wheel's libraries, which are all for another platform.
+std::vector<EntryPoint> importsOfForeignWheel(const Analysis& analysis, std::string_view name) {
+    std::vector<EntryPoint> points;
+    for (const Library& library : analysis.inputs.libraries)
+        if (library.archive != nullptr && library.archive->kind() == ArchiveKind::Wheel &&
+            fileNameOf(library.archive->path()) == name) {
+            const auto entry = std::string_view(library.path).substr(archiveTopOf(library.path).size() + 1);
+            if (const auto top = python::topNameOf(installedNameOf(entry)); !contains(top, "."))
+                appendUnique(points, {EntryPoint::Kind::ImportModule, std::string(top)});
+        }
+    return points;
 }
 
-Trial run(const Analysis& analysis, const Process& process, Stage& stage, std::chrono::milliseconds timeLimit,
-          const std::stop_token& stop) {
-    const ChildFolder folder;
-    Trial trial{writeScript(analysis, process, stage)};
-    WatchOrder order = prepareHost(analysis, trial.script, stage, folder);
-    order.job.timeLimit = timeLimit;
-
-    trial.program = order.command.front();
-    trial.watched = watch(folder, order, stop);
-    trial.results = readRecords(folder, channel::results);
-    if (trial.results.empty()) {
-        const std::string words = lastWordsIn(trial.watched.output);
-        throw Error(fmt::format("{} did not get as far as the load: it {}{}{}", order.command.front(),
-                                trial.watched.describeEnd(), words.empty() ? "" : ": ", words));
-    }
-    trial.results.erase(trial.results.begin());
-    return trial;
+const Runtime& runtimeOf(const EntryPoint& point) {
+    return point.kind == EntryPoint::Kind::ImportModule ? cpython() : jvm();
 }
+
+/// For each jar or wheel that is said to lack its natives, a process that has only entry points.
+std::map<std::string, Process> absencesToTry(const Analysis& analysis, const Report& report, bool evenNotes) {
+    std::map<std::string, Process> processes;
+    for (const Finding& finding : report.findings) {
+        if (finding.code != FindingCode::NoNativeForPlatform ||
+            (finding.severity == Severity::Note && !evenNotes))
+            continue;
+        std::vector<EntryPoint> points = importsOfForeignWheel(analysis, finding.subject);
+        if (analysis.plan.classPath)
+            for (const Jar& jar : analysis.plan.classPath->jars())
+                if (jar.name() == finding.subject)
+                    points = entryPointsWithoutNatives(jar, analysis);
+        if (points.empty())
+            continue;
+        const Runtime& runtime = runtimeOf(points.front());
+        if (const HostProgram& host = analysis.hosts.hostOf(nullptr, &runtime); host.runtime == &runtime)
+            processes.try_emplace(finding.subject, Process{.host = &host, .entryPoints = std::move(points)});
+    }
+    return processes;
+}
+
+class Trier {
+public:
+    Trier(const Analysis& analysis, std::chrono::milliseconds timeLimit, const Progress& progress,
+          const std::stop_token& stop, Report& report)
+        : analysis_(analysis), timeLimit_(timeLimit), progress_(progress), stop_(stop),
+          stage_(analysis.inputs, analysis.files), comparison_(report, analysis, stage_) {}
+
+    void tryAll(const std::map<std::string, Process>& absences,
+                const std::vector<const Process*>& processes) {
+        total_ = absences.size() + processes.size();
+        for (const auto& [jar, process] : absences)
+            comparison_.addWayIn(takeWayIn(process), jar);
+        for (const Process* process : processes)
+            tryProcess(*process);
+        for (const auto& [choice, alternatives] : alternatives_)
+            if (!decided_.contains(choice))
+                replayUntilOneLoads(alternatives);
+        if (trials_ == 0)
+            throw Error(
+                "nothing to try: the input holds only optional parts; name one of its libraries to try that");
+        comparison_.finish();
+    }
+
+private:
+    using Alternatives = std::vector<std::pair<const Process*, const LoadStep*>>;
+
+    Trial run(Script script) {
+        progress_.report("Loading in " + printable(script.process->host->info.description),
+                         std::min(++trials_, total_), total_ + 2);
+        return runTrial(analysis_, std::move(script), stage_, timeLimit_, stop_);
+    }
+
+    WayIn takeWayIn(const Process& process) {
+        return readWayIn(run(writeWayIn(analysis_, process, stage_)), analysis_, stage_);
+    }
+
+    Trial replay(const Process& process, const std::vector<const LoadStep*>& steps) {
+        if (!std::exchange(isUnpacked_, true))
+            unpack();
+        return run(writeReplay(analysis_, process, steps, stage_));
+    }
+
+    /// Also what no step names, since a loader may find it beside them.
+    void unpack() {
+        for (const Library* library : analysis_.selection.libraries) {
+            progress_.throwIfStopped();
+            stage_.place(library->path);
+        }
+        for (const Link& link : analysis_.graph.links)
+            for (const Attempt& attempt : link.tried)
+                if (attempt.outcome != Outcome::Absent)
+                    stage_.place(attempt.path);
+    }
+
+    void tryProcess(const Process& process) {
+        std::vector<const LoadStep*> open;
+        for (const LoadStep& step : ownStepsOf(analysis_, process))
+            if (isExpected(step))
+                open.push_back(&step);
+        // A host that the user has chosen may know nothing of the package's language.
+        if (!process.entryPoints.empty() &&
+            process.host->runtime == &runtimeOf(process.entryPoints.front())) {
+            const WayIn way = takeWayIn(process);
+            const bool goesOn = comparison_.addWayIn(way);
+            for (const LoadStep* step : open)
+                if (!goesOn || !holds(way.open, step))
+                    decided_.insert(step->choice);
+            open = goesOn ? way.open : std::vector<const LoadStep*>();
+        }
+        std::erase_if(open, [&](const LoadStep* step) {
+            const bool isAlternative = !step->choice.empty() && !isBrokenByLoss(*step, process);
+            if (isAlternative)
+                alternatives_[step->choice].emplace_back(&process, step);
+            return isAlternative;
+        });
+        if (!open.empty() || !process.libraryNames.empty())
+            comparison_.addReplay(replay(process, open));
+    }
+
+    /// Each in a process of its own, since two of them may not get along. If none loads, the first is blamed.
+    void replayUntilOneLoads(const Alternatives& alternatives) {
+        std::optional<Trial> telling;
+        for (const auto& [process, step] : alternatives) {
+            Trial trial = replay(*process, {step});
+            const auto index = static_cast<std::size_t>(
+                std::ranges::find(trial.script.steps, step->path, &Step::path) - trial.script.steps.begin());
+            const bool hasLoaded = index < trial.results.size() && trial.results[index].kind != "failed";
+            if (hasLoaded || !telling)
+                telling = std::move(trial);
+            if (hasLoaded)
+                break;
+        }
+        comparison_.addReplay(*telling);
+    }
+
+    const Analysis& analysis_;
+    std::chrono::milliseconds timeLimit_;
+    const Progress& progress_;
+    const std::stop_token& stop_;
+    Stage stage_;
+    Comparison comparison_;
+    std::map<std::string, Alternatives> alternatives_;
+    /// The choices that a package's own code has made.
+    std::set<std::string> decided_;
+    bool isUnpacked_ = false;
+    std::size_t trials_ = 0;
+    std::size_t total_ = 0;
+};
 
 void tryProcesses(const Analysis& analysis, std::chrono::milliseconds timeLimit, const Progress& told,
                   const std::stop_token& stop, Report& report) {
     requireThisMachine(analysis.target);
     const std::vector<const Process*> processes = processesToTry(analysis, report);
-    Stage stage(analysis.inputs, analysis.files);
-    unpack(analysis, stage, told);
-    std::vector<Trial> trials;
-    for (const Process* process : processes) {
-        told.report("Loading in " + printable(process->host->info.description), trials.size() + 1,
-                    processes.size() + 2);
-        trials.push_back(run(analysis, *process, stage, timeLimit, stop));
-    }
-    compareWithTrials(report, trials, analysis, stage);
+    const auto absences = absencesToTry(analysis, report, processes.empty());
+    if (processes.empty() && absences.empty())
+        throw Error("nothing to try: the input holds no library for " + describe(analysis.target.platform));
+    // A refusal must come before any code has run.
+    for (const Process* process : processes)
+        driverFor(analysis, *process);
+    Trier(analysis, timeLimit, told, stop, report).tryAll(absences, processes);
 }
 
 } // namespace

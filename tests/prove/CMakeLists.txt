@@ -26,12 +26,14 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 
 if(can_build_elf OR WIN32)
-    loadlens_add_suite(prove-tests trace_ending_test.cpp trace_test.cpp trace_verdict_test.cpp try_test.cpp)
+    loadlens_add_suite(prove-tests trace_ending_test.cpp trace_test.cpp trace_verdict_test.cpp try_test.cpp
+        way_in_test.cpp)
     target_link_libraries(prove-tests PRIVATE prove-scene)
     set_tests_properties(try_test PROPERTIES ENVIRONMENT "WINEDLLOVERRIDES=msvcp140,vcruntime140,vcruntime140_1=n,b")
     if(LOADLENS_JAVAC)
         set(load_class ${CMAKE_CURRENT_BINARY_DIR}/Load.class)
-        set(load_source ${PROJECT_SOURCE_DIR}/tests/fixtures/Load.java ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/Steps.java)
+        set(load_source ${PROJECT_SOURCE_DIR}/tests/fixtures/Load.java ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/Steps.java
+            ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/Unpacker.java)
         add_custom_command(OUTPUT ${load_class} DEPENDS ${load_source} VERBATIM
             COMMAND ${LOADLENS_JAVAC} --release 8 -Xlint:-options -d . ${load_source})
         target_sources(prove-tests PRIVATE ${load_class})

@@ -126,6 +126,18 @@ private:
     std::map<std::string, QByteArray> previous_;
 };
 
+/// Enough for a JVM under Wine on a busy machine.
+constexpr std::chrono::seconds ample{120};
+
+inline Report tried(const Request& request, std::chrono::milliseconds limit = ample) {
+    try {
+        return tryLoad(request, limit);
+    } catch (const Error& error) {
+        QTest::qFail(error.what(), __FILE__, __LINE__);
+        return {.run = RealRun{.ending = RunEnding::Stopped}};
+    }
+}
+
 inline Report traced(const TraceRequest& request) {
     try {
         return trace(request);

@@ -14,18 +14,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Enough for a JVM under Wine on a busy machine.
-constexpr auto ample = 120s;
-
-Report tried(const Request& request, std::chrono::milliseconds limit = ample) {
-    try {
-        return tryLoad(request, limit);
-    } catch (const Error& error) {
-        QTest::qFail(error.what(), __FILE__, __LINE__);
-        return {.run = RealRun{.ending = RunEnding::Stopped}};
-    }
-}
-
 std::string refusalToTry(const Request& request) {
     try {
         return "it tried: " + tryLoad(request).run->summary;
@@ -320,9 +308,9 @@ private slots:
         const Scene scene;
         const Report report = tried({.inputs = {realInput(input.toStdString())}, .host = host});
         EXPECT(endsAs(report, RunEnding::Loaded));
-        for (const Module& module : report.modules)
-            if (module.path.value_or("").find("!/") != std::string::npos)
-                EXPECT(shows(report, module.name, Observed::Loaded));
+        EXPECT(isSilent(report));
+        EXPECT(mentions(report.run->summary, {" ran "}));
+        EXPECT(mentions(joined(report.run->loaded, "\n"), {input.toStdString() + "!/"}));
         EXPECT(scene.isClean());
     }
 

@@ -11,15 +11,30 @@ EntryPoint entryPointNamed(std::string_view name) {
                : EntryPoint{EntryPoint::Kind::InitialiseClass, std::string(name)};
 }
 
+EntryPoint initialiserOf(const JavaClass& each) {
+    return {EntryPoint::Kind::InitialiseClass, replaced(each.name, "/", ".")};
+}
+
+/// The classes whose start-up loads a library, then the methods that do.
+void addLoadingClasses(const std::vector<const Jar*>& jars, std::vector<EntryPoint>& points) {
+    for (const Jar* jar : jars)
+        for (const JavaClass& each : jar->classes)
+            if (each.hasInitialiser && !each.loads.empty() && jar->packageCovering(each.name) == nullptr)
+                appendUnique(points, initialiserOf(each));
+    for (const Jar* jar : jars)
+        for (const JavaClass& each : jar->classes)
+            for (const std::string& method : each.loadingMethods)
+                if (jar->packageCovering(each.name) == nullptr)
+                    appendUnique(
+                        points, {EntryPoint::Kind::CallMethod, replaced(each.name, "/", ".") + '.' + method});
+}
+
 } // namespace
 
 std::vector<EntryPoint> entryPointsOf(const Process& process, const Context& context,
                                       const ClassPath& classPath) {
     std::vector<EntryPoint> points;
     std::vector<const Jar*> jars;
-    const auto initialise = [&](const JavaClass& each) {
-        appendUnique(points, {EntryPoint::Kind::InitialiseClass, replaced(each.name, "/", ".")});
-    };
     for (const LoadStep& step : process.steps) {
         const Binary* library = context.files.open(step.path).binary;
         if (library == nullptr || (step.stake <= Stake::Optional && step.choice.empty()))
@@ -38,7 +53,7 @@ std::vector<EntryPoint> entryPointsOf(const Process& process, const Context& con
                               each.first->nativeMethods.size());
         });
         if (starter != served.end()) {
-            initialise(*starter->first);
+            appendUnique(points, initialiserOf(*starter->first));
             appendUnique(jars, starter->second);
         }
         if (const Jar* holder = classPath.jarHolding(step.path))
@@ -47,16 +62,27 @@ std::vector<EntryPoint> entryPointsOf(const Process& process, const Context& con
                                        jar.coordinates.isKinOf(holder->coordinates)))
                     appendUnique(jars, &jar);
     }
-    for (const Jar* jar : jars)
-        for (const JavaClass& each : jar->classes)
-            if (each.hasInitialiser && !each.loads.empty() && jar->packageCovering(each.name) == nullptr)
-                initialise(each);
-    for (const Jar* jar : jars)
-        for (const JavaClass& each : jar->classes)
-            for (const std::string& method : each.loadingMethods)
-                if (jar->packageCovering(each.name) == nullptr)
-                    appendUnique(
-                        points, {EntryPoint::Kind::CallMethod, replaced(each.name, "/", ".") + '.' + method});
+    addLoadingClasses(jars, points);
+    return points;
+}
+
+std::vector<EntryPoint> entryPointsWithoutNatives(const Jar& jar, const Context& context) {
+    std::vector<EntryPoint> points;
+    // In a jar that several projects were merged into, those for other systems say least.
+    for (const bool isBuilt : {true, false})
+        for (const JavaPackage& row : jar.known)
+            if (!row.wayIn.empty() && row.isBuiltFor(context.target.platform) == isBuilt &&
+                (isBuilt || points.empty()) &&
+                std::ranges::none_of(context.selection.libraries,
+                                     [&](const Library* library) { return row.owns(library->path); }))
+                appendUnique(points, entryPointNamed(row.wayIn));
+    addLoadingClasses({&jar}, points);
+    // A class with native methods mostly starts the loading, if only through another class.
+    const auto starter = std::ranges::max_element(jar.classes, {}, [](const JavaClass& each) {
+        return std::pair(each.hasInitialiser, each.nativeMethods.size());
+    });
+    if (starter != jar.classes.end() && (points.empty() || jar.known.empty()))
+        appendUnique(points, initialiserOf(*starter));
     return points;
 }
 

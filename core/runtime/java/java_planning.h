@@ -23,6 +23,9 @@ void findMixedReleases(const Context& context, const ClassPath& classPath, Plan&
 std::vector<EntryPoint> entryPointsOf(const Process& process, const Context& context,
                                       const ClassPath& classPath);
 
+/// The same for a jar whose libraries are absent.
+std::vector<EntryPoint> entryPointsWithoutNatives(const Jar& jar, const Context& context);
+
 /// The file was unpacked by one of the frameworks, whose rules then apply to it.
 bool isInFrameworkCache(std::string_view path);
 
