@@ -41,6 +41,10 @@ bool isAboutLoading(const Finding& finding) {
            finding.code == PathOutsideCodePage;
 }
 
+bool isAboutAbsentNatives(const Finding& finding) {
+    return finding.code == NoNativeForPlatform || (finding.code == MissingLibrary && finding.chain.empty());
+}
+
 Failure::Failure(std::string path, int error, std::string text)
     : path_(std::move(path)), error_(error), text_(std::move(text)) {
     if (error != 0)

@@ -36,6 +36,9 @@ private:
 /// Whether such a finding stops the loader itself, and not only a later call.
 bool isAboutLoading(const Finding& finding);
 
+/// It is about a whole jar or wheel, its subject, for which the inputs hold no library.
+bool isAboutAbsentNatives(const Finding& finding);
+
 bool tellsOfJvmCrash(std::string_view output);
 
 /// The lines that tell what happened, out of all that a dying process printed.

@@ -50,7 +50,11 @@ std::string Stage::write(const std::string& path, const std::string& name, Bytes
 
 std::string Stage::copy(const std::string& path, const std::string& name) {
     const Binary* file = files_.open(path).binary;
-    return file != nullptr ? write(path, name, file->bytes()) : joinPath(folder_.path(), name);
+    if (file != nullptr)
+        return write(path, name, file->bytes());
+    // The loader will name the place where a lost file should be.
+    adopt(joinPath(folder_.path(), name), path);
+    return joinPath(folder_.path(), name);
 }
 
 std::string Stage::place(const std::string& path) {

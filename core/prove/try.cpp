@@ -63,8 +63,7 @@ const Runtime& runtimeOf(const EntryPoint& point) {
 std::map<std::string, Process> absencesToTry(const Analysis& analysis, const Report& report, bool evenNotes) {
     std::map<std::string, Process> processes;
     for (const Finding& finding : report.findings) {
-        if (finding.code != FindingCode::NoNativeForPlatform ||
-            (finding.severity == Severity::Note && !evenNotes))
+        if (!isAboutAbsentNatives(finding) || (finding.severity == Severity::Note && !evenNotes))
             continue;
         std::vector<EntryPoint> points = importsOfForeignWheel(analysis, finding.subject);
         if (analysis.plan.classPath)

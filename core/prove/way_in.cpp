@@ -4,6 +4,7 @@
 #include "model/paths.h"
 #include "model/text.h"
 #include "prove/observations.h"
+#include "runtime/java/class_path.h"
 
 namespace loadlens::prove {
 namespace {
@@ -20,6 +21,8 @@ public:
     void read() {
         readLoads();
         readEnd();
+        if (way_.end == WayIn::End::LoadFailed && leavesUnpackingToOthers())
+            way_.end = WayIn::End::UnpacksNothing;
         findOpenSteps();
     }
 
@@ -82,6 +85,19 @@ private:
             if (way_.end != Returned)
                 break;
         }
+    }
+
+    /// LWJGL 2, for one, looks only on java.library.path, though its libraries come in a jar.
+    bool leavesUnpackingToOthers() const {
+        if (!analysis_.plan.classPath || analysis_.launch.libraryPath || expected_.empty() ||
+            !way_.culprit.empty() || !contains(way_.text(), " in java.library.path"))
+            return false;
+        const Record& order = way_.trial.script.steps[way_.step].order;
+        const std::string name = replaced(order.text, ".", "/");
+        const Jar* jar =
+            analysis_.plan.classPath->find(order.kind == "call" ? folderOf(name) : std::string_view(name))
+                .second;
+        return jar != nullptr && std::ranges::none_of(jar->classes, &JavaClass::readsResources);
     }
 
     void findOpenSteps() {

@@ -16,6 +16,8 @@ struct WayIn {
         Died,
         /// It needs a class or module that is not among the inputs.
         LacksDependency,
+        /// It leaves the unpacking of its libraries to the program or the build.
+        UnpacksNothing,
         /// It threw an error that does not tell of a load.
         Threw,
     };

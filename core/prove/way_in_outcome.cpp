@@ -40,6 +40,7 @@ bool Comparison::addWayIn(const WayIn& way, const std::string& absentFrom) {
         if (addRenamedClass(trial, way.name(), std::nullopt, way.text()))
             return false;
         break;
+    case UnpacksNothing: break;
     case Threw:
         if (const Failure failure = failureOf(way); confirmAbsence(way, failure, absentFrom)) {
             end(trial, RunEnding::Refused, failure,
@@ -70,8 +71,7 @@ bool Comparison::confirmAbsence(const WayIn& way, const Failure& failure, const 
     };
     bool confirmed = false;
     for (Finding& finding : report_.findings) {
-        const bool isOfJar =
-            finding.code == FindingCode::NoNativeForPlatform || finding.code == FindingCode::WrongRelease;
+        const bool isOfJar = isAboutAbsentNatives(finding) || finding.code == FindingCode::WrongRelease;
         const bool isLost = process.lostFile(finding.subject, analysis_.target) != nullptr;
         const bool isTested = isOfJar && finding.subject == absentFrom;
         if (isTested && !predictsFailure(finding)) {
@@ -145,26 +145,31 @@ void Comparison::explainNotUnpacked(const WayIn& way, ModuleId module, Finding& 
 
 void Comparison::addUnsettled(const WayIn& way) {
     const Trial& trial = way.trial;
-    const bool lacks = way.end == WayIn::End::LacksDependency;
-    const bool died = way.end == WayIn::End::Died;
-    unsettled_ = fmt::format("{} {}, so it settles nothing", way.name(),
-                             lacks  ? "needs code that is not among the inputs"
-                             : died ? trial.watched.describeEnd()
-                                    : "stopped at an error that does not tell of a library");
-    Finding finding{.code = FindingCode::InitializationFailed,
-                    .severity = Severity::Warning,
-                    .certainty = Certainty::Possible,
-                    .subject = trial.script.steps[way.step].path,
-                    .message = unsettled_,
-                    .owner = Owner::User};
-    if (const std::string words = died ? lastWordsIn(trial.watched.output) : way.text(); !words.empty())
-        finding.evidence = {"The real run says: " + stage_.withOrigins(words)};
-    finding.fixes = {
-        {trial.watched.ending == RunEnding::TimedOut && died
-             ? "If it is only slow, allow more time with --timeout"
-         : lacks ? fmt::format("Try it together with the {} that it depends on", trial.driver->packages)
-                 : "Watch a program that uses it, with loadlens trace"}};
-    report_.findings.push_back(std::move(finding));
+    std::string what = "stopped at an error that does not tell of a library";
+    std::string fix = "Watch a program that uses it, with loadlens trace";
+    std::string words = way.text();
+    if (way.end == WayIn::End::LacksDependency) {
+        what = "needs code that is not among the inputs";
+        fix = fmt::format("Try it together with the {} that it depends on", trial.driver->packages);
+    } else if (way.end == WayIn::End::UnpacksNothing) {
+        what = "expects the program to unpack its libraries";
+        fix = "Unless the program or its build does that, unpack them into a folder on java.library.path";
+    } else if (way.end == WayIn::End::Died) {
+        what = trial.watched.describeEnd();
+        words = lastWordsIn(trial.watched.output);
+        if (trial.watched.ending == RunEnding::TimedOut)
+            fix = "If it is only slow, allow more time with --timeout";
+    }
+    unsettled_ = fmt::format("{} {}, so it settles nothing", way.name(), what);
+    report_.findings.push_back({.code = FindingCode::InitializationFailed,
+                                .severity = Severity::Warning,
+                                .certainty = Certainty::Possible,
+                                .subject = trial.script.steps[way.step].path,
+                                .message = unsettled_,
+                                .fixes = {{fix}},
+                                .owner = Owner::User});
+    if (!words.empty())
+        report_.findings.back().evidence = {"The real run says: " + stage_.withOrigins(words)};
 }
 
 /// The package has come through, so whatever it did not load is not needed by every user.
@@ -224,11 +229,14 @@ void Comparison::refuteAbsence(const WayIn& way, const std::string& absentFrom) 
             if (!isJar || file.failed || !file.atRunTime || startsWithIgnoringCase(file.path, home) ||
                 graph_.find(stage_.originOf(file.path)))
                 continue;
+            // The JVM opens system libraries for its own ends too.
+            const bool isOpenedByInput = isInArchive(stage_.originOf(file.requester));
             if (const Binary* binary = analysis_.files.open(file.path).binary;
-                analysis_.target.isSystemFile(file.path) && (binary == nullptr || !isJniLibrary(*binary)))
+                analysis_.target.isSystemFile(file.path) && !isOpenedByInput &&
+                (binary == nullptr || !isJniLibrary(*binary)))
                 continue;
             for (Finding& finding : report_.findings)
-                if (finding.code == FindingCode::NoNativeForPlatform && finding.subject == absentFrom)
+                if (isAboutAbsentNatives(finding) && finding.subject == absentFrom)
                     refute(finding,
                            fmt::format("{} loaded {}", way.name(), displayPath(stage_.originOf(file.path))));
             return;

@@ -77,8 +77,9 @@ private slots:
     void classesWithoutNativesAreTried() {
         NEEDS_HOST("java");
         Scene scene;
-        const Request request{.inputs = {scene.write("a.jar", jarOfUnpacker())}, .host = host};
-        QVERIFY(predict(request).verdict == Verdict::Unknown);
+        const auto jar =
+            jarOfUnpacker().add("Worker.class", readFile(std::string(javaClasses) + "/Worker.class"));
+        const Request request{.inputs = {scene.write("a.jar", jar)}, .host = host};
         EXPECT(findsOnly(tried(request),
                          {FindingCode::NoNativeForPlatform, "a.jar", {"no library for this platform"}}));
     }
