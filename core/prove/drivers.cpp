@@ -55,9 +55,9 @@ std::vector<Record> prepareJava(const Driver::Start& start, WatchOrder& order) {
 
 std::vector<Record> preparePython(const Driver::Start& start, WatchOrder& order) {
     const Process& process = *start.script.process;
-    order.command = {displayPath(process.host->path),
+    order.command = {displayPath(process.host->path), "-B",
                      displayPath(start.folder.write("python/loadlens_try.py", embedded::pythonHelper()))};
-    // Unlike -B, this also holds for the Pythons that a package starts.
+    // The same for the Pythons that a package starts.
     order.job.environment["PYTHONDONTWRITEBYTECODE"] = "1";
     if (!start.script.isWayIn)
         return addedFolders(start);

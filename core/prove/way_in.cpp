@@ -3,6 +3,7 @@
 #include "binary/jni_names.h"
 #include "model/paths.h"
 #include "model/text.h"
+#include "prove/failures.h"
 #include "prove/observations.h"
 #include "runtime/java/class_path.h"
 
@@ -70,14 +71,15 @@ private:
             std::ranges::all_of(expected_, [&](const LoadStep* step) { return isMet(*step); });
         for (std::size_t i = 0; i < trial.script.steps.size() && i <= trial.results.size(); ++i) {
             const std::string kind = i < trial.results.size() ? trial.results[i].kind : "died";
-            if (kind == "absent" || (trial.script.steps[i].preload && kind != "died"))
+            if (kind == "absent" || (kind != "died" && (trial.script.steps[i].preload || cameTooEarly(i))))
                 continue;
             const WayIn::End end = kind == "loaded"                       ? Returned
                                    : kind == "died"                       ? Died
                                    : kind == "lacks"                      ? LacksDependency
                                    : kind == "failed" || culpritIsNeeded_ ? LoadFailed
                                                                           : Threw;
-            const bool counts = expected_.empty() || (end == LoadFailed ? culpritIsNeeded_ : !allMet);
+            const bool counts =
+                expected_.empty() || (end == LoadFailed ? culpritIsNeeded_ : end != Threw && !allMet);
             if (way_.end == Absent || (end != Returned && counts)) {
                 way_.end = end;
                 way_.step = i;
@@ -89,15 +91,29 @@ private:
 
     /// LWJGL 2, for one, looks only on java.library.path, though its libraries come in a jar.
     bool leavesUnpackingToOthers() const {
-        if (!analysis_.plan.classPath || analysis_.launch.libraryPath || expected_.empty() ||
-            !way_.culprit.empty() || !contains(way_.text(), " in java.library.path"))
+        if (analysis_.launch.libraryPath || expected_.empty() || !way_.culprit.empty() ||
+            !contains(way_.text(), " in java.library.path"))
             return false;
-        const Record& order = way_.trial.script.steps[way_.step].order;
+        const Jar* jar = classOf(way_.step).second;
+        return jar != nullptr && std::ranges::none_of(jar->classes, [](const JavaClass& each) {
+                   return each.readsResources && !each.loads.empty();
+               });
+    }
+
+    /// The class calls a native method as it starts, and counts on the program to have loaded the library.
+    bool cameTooEarly(std::size_t step) const {
+        const Record& result = way_.trial.results[step];
+        const JavaClass* entry = classOf(step).first;
+        return result.kind == "failed" && !expected_.empty() && entry != nullptr && entry->loads.empty() &&
+               Failure(entry->name, 0, result.text).finding().code == FindingCode::JniMismatch;
+    }
+
+    std::pair<const JavaClass*, const Jar*> classOf(std::size_t step) const {
+        const Record& order = way_.trial.script.steps[step].order;
         const std::string name = replaced(order.text, ".", "/");
-        const Jar* jar =
-            analysis_.plan.classPath->find(order.kind == "call" ? folderOf(name) : std::string_view(name))
-                .second;
-        return jar != nullptr && std::ranges::none_of(jar->classes, &JavaClass::readsResources);
+        if (!analysis_.plan.classPath)
+            return {};
+        return analysis_.plan.classPath->find(order.kind == "call" ? folderOf(name) : std::string_view(name));
     }
 
     void findOpenSteps() {

@@ -204,8 +204,9 @@ void Comparison::excuseByReturn(const WayIn& way) {
         const auto isIn = [&](const std::vector<bool>& needed) {
             return !finding.chain.empty() && needed[finding.chain.back()];
         };
-        const bool isLost =
-            process.lostFile(finding.subject, analysis_.target) != nullptr && way.open.empty();
+        // A package that has loaded nothing yet may still come to its lost file.
+        const bool isLost = process.lostFile(finding.subject, analysis_.target) != nullptr &&
+                            way.open.empty() && !jars.empty();
         if (isIn(isOfOthers) || !(isIn(isCaught) || isIn(isSpared) || isLost))
             continue;
         finding.severity = Severity::Warning;

@@ -84,6 +84,15 @@ private slots:
                          {FindingCode::NoNativeForPlatform, "a.jar", {"no library for this platform"}}));
     }
 
+    void aClassThatCountsOnTheProgramsLoadIsNoWayIn() {
+        NEEDS_HOST("java");
+        Scene scene;
+        const auto jar = ZipBuilder()
+                             .add("Worker.class", readFile(std::string(javaClasses) + "/Worker.class"))
+                             .add(named("top"), libraryNeeding("top"));
+        EXPECT(endsAs(tried({.inputs = {scene.write("a.jar", jar)}, .host = host}), RunEnding::Loaded));
+    }
+
     void aReplayIsCalledOne() {
         NEEDS_HOST("java");
         Scene scene;

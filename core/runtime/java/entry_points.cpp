@@ -29,6 +29,16 @@ void addLoadingClasses(const std::vector<const Jar*>& jars, std::vector<EntryPoi
                         points, {EntryPoint::Kind::CallMethod, replaced(each.name, "/", ".") + '.' + method});
 }
 
+/// A class with native methods often starts the loading through another class. A few are enough to find one.
+void addNativeClasses(const std::vector<const Jar*>& jars, std::vector<EntryPoint>& points) {
+    const std::size_t most = points.size() + 8;
+    for (const Jar* jar : jars)
+        for (const JavaClass& each : jar->classes)
+            if (each.hasInitialiser && !each.nativeMethods.empty() &&
+                jar->packageCovering(each.name) == nullptr && points.size() < most)
+                appendUnique(points, initialiserOf(each));
+}
+
 } // namespace
 
 std::vector<EntryPoint> entryPointsOf(const Process& process, const Context& context,
@@ -63,6 +73,7 @@ std::vector<EntryPoint> entryPointsOf(const Process& process, const Context& con
                     appendUnique(jars, &jar);
     }
     addLoadingClasses(jars, points);
+    addNativeClasses(jars, points);
     return points;
 }
 
