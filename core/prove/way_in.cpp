@@ -91,39 +91,42 @@ private:
 
     /// LWJGL 2, for one, looks only on java.library.path, though its libraries come in a jar.
     bool leavesUnpackingToOthers() const {
-        if (analysis_.launch.libraryPath || expected_.empty() || !way_.culprit.empty() ||
-            !contains(way_.text(), " in java.library.path"))
+        if (!analysis_.plan.classPath || analysis_.launch.libraryPath || expected_.empty() ||
+            !way_.culprit.empty() || !contains(way_.text(), " in java.library.path"))
             return false;
-        const Jar* jar = classOf(way_.step).second;
-        return jar != nullptr && std::ranges::none_of(jar->classes, [](const JavaClass& each) {
-                   return each.readsResources && !each.loads.empty();
-               });
+        const std::string name = classAt(way_.step);
+        const auto unpacks = [](const JavaClass& each) { return each.readsResources && !each.loads.empty(); };
+        return std::ranges::any_of(analysis_.plan.classPath->jars(), [&](const Jar& jar) {
+            return jar.packages.contains(folderOf(name)) && std::ranges::none_of(jar.classes, unpacks);
+        });
     }
 
     /// The class calls a native method as it starts, and counts on the program to have loaded the library.
     bool cameTooEarly(std::size_t step) const {
         const Record& result = way_.trial.results[step];
-        const JavaClass* entry = classOf(step).first;
+        const JavaClass* entry =
+            analysis_.plan.classPath ? analysis_.plan.classPath->find(classAt(step)).first : nullptr;
         return result.kind == "failed" && !expected_.empty() && entry != nullptr && entry->loads.empty() &&
                Failure(entry->name, 0, result.text).finding().code == FindingCode::JniMismatch;
     }
 
-    std::pair<const JavaClass*, const Jar*> classOf(std::size_t step) const {
+    /// "org/example/A".
+    std::string classAt(std::size_t step) const {
         const Record& order = way_.trial.script.steps[step].order;
         const std::string name = replaced(order.text, ".", "/");
-        if (!analysis_.plan.classPath)
-            return {};
-        return analysis_.plan.classPath->find(order.kind == "call" ? folderOf(name) : std::string_view(name));
+        return order.kind == "call" ? std::string(folderOf(name)) : name;
     }
 
     void findOpenSteps() {
         using enum WayIn::End;
         if (way_.end == LoadFailed)
             return;
-        const bool isSettled =
-            way_.end == Returned &&
-            std::ranges::any_of(expected_, [&](const LoadStep* step) { return isReached(*step); });
         for (const LoadStep* step : expected_) {
+            // A process also has the steps of the packages that its own imports.
+            const bool isSettled =
+                way_.end == Returned && std::ranges::any_of(expected_, [&](const LoadStep* other) {
+                    return archiveTopOf(other->path) == archiveTopOf(step->path) && isReached(*other);
+                });
             const Binary* file = analysis_.files.open(step->path).binary;
             // Each JNI library has classes of its own, which the entry points may have missed.
             const bool standsAlone = step->stake == Stake::Essential && step->choice.empty() &&

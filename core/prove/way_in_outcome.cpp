@@ -6,6 +6,7 @@
 #include "explain/confirmation.h"
 #include "model/paths.h"
 #include "model/text.h"
+#include "runtime/python/site.h"
 #include "system/disk.h"
 
 #include <fmt/format.h>
@@ -78,7 +79,7 @@ bool Comparison::confirmAbsence(const WayIn& way, const Failure& failure, const 
             // That the classes fail does not show that the program uses them.
             finding.observed = true;
             finding.evidence.push_back("The real load says: " + failure.text());
-        } else if (isTested ||
+        } else if (isTested || (isLost && contains(failure.text(), python::topNameOf(finding.subject))) ||
                    (predictsFailure(finding) && (isLost || (isOfJar && holdsAStep(finding.subject))))) {
             failure.prove(finding);
         } else if (!(isOfJar && finding.observed && finding.severity == Severity::Error)) {
@@ -204,9 +205,9 @@ void Comparison::excuseByReturn(const WayIn& way) {
         const auto isIn = [&](const std::vector<bool>& needed) {
             return !finding.chain.empty() && needed[finding.chain.back()];
         };
-        // A package that has loaded nothing yet may still come to its lost file.
-        const bool isLost = process.lostFile(finding.subject, analysis_.target) != nullptr &&
-                            way.open.empty() && !jars.empty();
+
+        const bool isLost =
+            process.lostFile(finding.subject, analysis_.target) != nullptr && way.open.empty();
         if (isIn(isOfOthers) || !(isIn(isCaught) || isIn(isSpared) || isLost))
             continue;
         finding.severity = Severity::Warning;

@@ -146,6 +146,17 @@ private slots:
         EXPECT(loads(tried({.inputs = {scene.write(demoWheel, wheel)}, .host = host})));
     }
 
+    void aLostModuleThatTheImportAsksForFails() {
+        NEEDS_HOST("python");
+        Scene scene;
+        const auto wheel = ZipBuilder()
+                               .add("demo/__init__.py", "__import__('demo.' + 'SPEED'.lower())\n")
+                               .add("demo/" + extensionNamed("other"), libraryNeeding("other"))
+                               .add("demo-1.dist-info/RECORD", "demo/" + extensionNamed("speed") + ",,\n");
+        EXPECT(finds(tried({.inputs = {scene.write(demoWheel, wheel)}, .host = host}),
+                     {FindingCode::MissingLibrary, extensionNamed("speed"), {"No module named"}}));
+    }
+
     void anAbsentDependencySettlesNothing() {
         NEEDS_HOST("python");
         Scene scene;

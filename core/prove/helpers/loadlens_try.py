@@ -53,10 +53,10 @@ def is_from_loader(error: BaseException) -> bool:
     return isinstance(error, OSError) and (raiser in ("ctypes", "cffi.api") or "cannot load library" in str(error))
 
 
-def is_present(top: str) -> bool:
+def is_part_of_a_package(module: str) -> bool:
     """A namespace package does not count: another distribution may fill it."""
-    spec = importlib.machinery.PathFinder.find_spec(top)
-    return spec is not None and spec.has_location
+    parents = module.split(".")[:-1]
+    return bool(parents) and any(os.path.isfile(os.path.join(folder, *parents, "__init__.py")) for folder in sys.path)
 
 
 def import_module(name: str) -> Result:
@@ -76,10 +76,11 @@ def import_module(name: str) -> Result:
     for error in reversed(chain):
         if is_from_loader(error):
             return result("failed", error)
-    for error in chain:
-        if isinstance(error, ModuleNotFoundError) and error.name:
-            return result("threw" if is_present(error.name.partition(".")[0]) else "lacks", error)
-    return result("threw", chain[0])
+    missing = [error for error in chain if isinstance(error, ModuleNotFoundError) and error.name]
+    if missing and not is_part_of_a_package(missing[0].name or ""):
+        return result("lacks", missing[0])
+    # Of several modules that stand in for each other, the first that was tried tells most.
+    return result("threw", missing[-1] if missing else chain[0])
 
 
 def main(folder: str) -> None:
