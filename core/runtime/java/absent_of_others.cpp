@@ -30,7 +30,7 @@ public:
     void judge() {
         const auto isUnread = [&](const UnjudgedFile& file) { return isWithin(file.path, jar_.path + '!'); };
         const bool namesOneLibrary =
-            names_.size() == 1 && (loadsOnly(Way::ByName) || loadsOnly(Way::ThroughJna));
+            names_.size() == 1 && !bindsSystems_ && (loadsOnly(Way::ByName) || loadsOnly(Way::ThroughJna));
         const bool needsSome = !nativeClasses_.empty() || namesOneLibrary || !foreign_.empty();
         if ((!needsSome && unnamedBinding_ == nullptr) ||
             std::ranges::any_of(natives_.context.inputs.unjudged, isUnread))
@@ -62,14 +62,20 @@ public:
 private:
     void add(const JavaClass& each) {
         const std::string package(folderOf(each.name));
+        // Bindings to the systems' own libraries come for every OS, and the code picks among them.
+        const bool isForOneOs = isListed(each.name, "os-specific-classes");
         if (!each.nativeMethods.empty())
             nativeClasses_.push_back(&each);
         for (const LibraryLoad& load : each.loads) {
             loads_.push_back(&load);
-            if (!load.name.empty() && (load.way == Way::ByName || load.way == Way::ThroughJna))
-                appendUnique(names_, load.name);
-            else if (load.way == Way::ThroughJna && !load.tolerated && !each.jnaFunctions.empty() &&
-                     !isListed(each.name, "os-specific-classes"))
+            bindsSystems_ = bindsSystems_ || (load.way == Way::ThroughJna && isForOneOs);
+            if (load.way == Way::ThroughJna && isForOneOs)
+                continue;
+            if (!load.name.empty() && (load.way == Way::ByName || load.way == Way::ThroughJna) &&
+                !isNamed(load.name))
+                names_.push_back(load.name);
+            else if (load.name.empty() && load.way == Way::ThroughJna && !load.tolerated &&
+                     !each.jnaFunctions.empty())
                 unnamedBinding_ = &each;
         }
         if (!each.nativeMethods.empty() || !each.loads.empty()) {
@@ -78,6 +84,12 @@ private:
         }
         unpacks_ = unpacks_ || (!each.loads.empty() && each.readsResources);
         downloads_ = downloads_ || each.downloads;
+    }
+
+    bool isNamed(std::string_view library) const {
+        return std::ranges::any_of(names_, [&](const std::string& name) {
+            return bareNameOfLibrary(name) == bareNameOfLibrary(library);
+        });
     }
 
     bool toleratesFailure() const {
@@ -127,13 +139,13 @@ private:
     }
 
     bool isServed() const {
-        const auto isNamed = [&](const std::string& path) {
-            return std::ranges::any_of(names_, [&](const std::string& name) {
-                return bareNameOfLibrary(name) == bareNameOfLibrary(path);
-            });
-        };
-        if (!natives_.context.launch.libraryNames.empty() || std::ranges::any_of(natives_.present, isNamed))
+        const auto isAskedFor = [&](const std::string& path) { return isNamed(path); };
+        if (!natives_.context.launch.libraryNames.empty() ||
+            std::ranges::any_of(natives_.present, isAskedFor))
             return true;
+        // Other platforms have the very library that the code asks for.
+        if (names_.size() == 1 && usesJna() && std::ranges::any_of(foreign_, isAskedFor, &Library::path))
+            return false;
         const auto isUnclaimed = [&](const Library* library) {
             return !classPath_.isKnownLibrary(library->path);
         };
@@ -169,7 +181,7 @@ private:
         std::vector<std::string> patterns;
         std::ranges::transform(names_, std::back_inserter(patterns), bareNameOfLibrary);
         // Bindings bring a library along for Windows, and elsewhere take the system's.
-        for (const Library* library : usesJna() ? foreign_ : std::vector<const Library*>())
+        for (const Library* library : usesJna() && names_.empty() ? foreign_ : std::vector<const Library*>())
             appendUnique(patterns, std::string(trim(bareNameOfLibrary(library->path), "0123456789-._")));
         return natives_.useInstalled(
             jar_, {patterns.begin(), patterns.end()},
@@ -205,7 +217,7 @@ private:
                    (&other == &jar_ || other.coordinates.isKinOf(jar_.coordinates)) &&
                    classPath_.isOnlySubject(other);
         };
-        if (std::ranges::any_of(jar_.known, isSystems) ||
+        if (bindsSystems_ || std::ranges::any_of(jar_.known, isSystems) ||
             std::ranges::none_of(classPath_.jars(), isSubjectsKin))
             return;
         natives_.plan.findings.push_back(
@@ -274,6 +286,7 @@ private:
     bool isCalled_ = false;
     /// That, or it is among the jar's main classes.
     bool isMain_ = false;
+    bool bindsSystems_ = false;
     bool unpacks_ = false;
     bool downloads_ = false;
 };

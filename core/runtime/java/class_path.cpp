@@ -4,6 +4,8 @@
 #include "model/text.h"
 #include "system/parallel.h"
 
+#include <utility>
+
 namespace loadlens {
 namespace {
 
@@ -81,8 +83,13 @@ private:
                 if (isOfApplication)
                     addName(jar_.applicationUses, folderOf(used));
             }
-            const MethodName called = isOfApplication ? file->methodAt(index) : MethodName{};
-            if (!called.name.empty() && !called.owner.starts_with("java/") &&
+            const MethodName called =
+                isOfApplication || !jar_.readsArchives ? file->methodAt(index) : MethodName{};
+            jar_.readsArchives = jar_.readsArchives || called.name.starts_with("getResource") ||
+                                 called.name.starts_with("getSystemResource") ||
+                                 called.owner.starts_with("java/util/zip/Zip") ||
+                                 called.owner.starts_with("java/util/jar/");
+            if (isOfApplication && !called.name.empty() && !called.owner.starts_with("java/") &&
                 called.owner.size() + called.name.size() < longestName)
                 jar_.applicationCalls.insert(std::string(called.owner) + '.' + std::string(called.name));
         }
@@ -120,7 +127,28 @@ private:
             jar_.known.push_back(javaCppPackage(parts[2]));
     }
 
+    /// JNA may bind a class that never names it, since the call of Native.register can be anywhere.
+    void leaveToJna() {
+        const auto usesJni = [](const JavaClass& each) {
+            return std::ranges::any_of(
+                each.loads, [](const LibraryLoad& load) { return load.way <= LibraryLoad::Way::ByPath; });
+        };
+        std::set<std::string> registered;
+        for (const JavaClass& each : jar_.classes)
+            for (const LibraryLoad& load : each.loads)
+                if (load.way == LibraryLoad::Way::ThroughJna)
+                    registered.insert(load.boundClass);
+        const bool onlyJna = jar_.usedPackages.contains("com/sun/jna") &&
+                             !jar_.packages.contains("com/sun/jna") &&
+                             std::ranges::none_of(jar_.classes, usesJni);
+        for (JavaClass& each : jar_.classes)
+            if (onlyJna || registered.contains(each.name))
+                for (JavaClass::Method& method : std::exchange(each.nativeMethods, {}))
+                    each.jnaFunctions.push_back(std::move(method.name));
+    }
+
     void finish() {
+        leaveToJna();
         const auto depthOf = [](const std::string& package) {
             return package.empty() ? 0 : 1 + std::ranges::count(package, '/');
         };
