@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace loadlens::prove {
 
 std::string confinedName(std::string_view entry) {
