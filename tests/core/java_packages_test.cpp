@@ -139,11 +139,11 @@ private slots:
     void anArchiveForOtherSystemsFailsHereAndHasItsOwnVerdict() {
         TempFolder folder;
         const Report report =
-            predict({.inputs = {folder.write("arm.jar", nativesWith("n.dll", jniDll(Cpu::Arm)))}});
+            predict({.inputs = {folder.write("arm.jar", nativesWith("n.dll", jniDll(Cpu::Arm64)))}});
         EXPECT(findsOnly(report,
                          {FindingCode::NoNativeForPlatform, "arm.jar", {"this machine", "Windows ARM"}}));
         QVERIFY(report.platforms.at(0).verdict == Verdict::Loads);
-        EXPECT(loads(predict({.inputs = {folder.write("n.dll", jniDll(Cpu::Arm))}})));
+        EXPECT(loads(predict({.inputs = {folder.write("n.dll", jniDll(Cpu::Arm64))}})));
         EXPECT(loads(predict({.inputs = {folder.path("arm.jar")}, .clean = true})));
     }
 

@@ -190,7 +190,7 @@ private slots:
     void aWheelForAnyPlatformMayCarryAnothersTools() {
         TempFolder folder;
         const auto wheel =
-            wheelOf("tools", {{"tools/__init__.py", "#"}, {"tools/cli.exe", exe(Cpu::Arm).bytes()}});
+            wheelOf("tools", {{"tools/__init__.py", "#"}, {"tools/cli.exe", exe(Cpu::Arm64).bytes()}});
         EXPECT(isSilent(predict({.inputs = {folder.write("tools-1-py3-none-any.whl", wheel)}})));
     }
 

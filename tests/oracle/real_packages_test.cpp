@@ -48,10 +48,10 @@ private slots:
         for (const QString& jar : jars)
             request.inputs.push_back(realJar(jar.toStdString()));
         TempFolder folder;
-        const auto source = folder.write(
-            "Use.java",
-            "class Use { public static void main(String[] a) { org.lwjgl.system.MemoryUtil.memAlloc(1); "
-            "org.lwjgl.stb.STBImage.stbi_failure_reason(); } }");
+        const auto source = folder.write("Use.java",
+                                         R"(class Use { public static void main(String[] a) throws Exception {
+            Class.forName("org.lwjgl.system.Callback");
+            org.lwjgl.stb.STBImage.stbi_failure_reason(); } })");
         const Finished real =
             run({request.host,
                  {"-Djava.io.tmpdir=" + folder.path(), "-XX:ErrorFile=" + folder.path("crash"), "-cp",

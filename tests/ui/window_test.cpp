@@ -158,14 +158,14 @@ private slots:
         WindowDriver ui;
         QVERIFY(ui.open(jars.broken));
         QVERIFY(ui.drop({jars.cure}, ui.graph(), Qt::ControlModifier));
-        QCOMPARE(verdictOnWindows(ui), Verdict::Loads);
+        QVERIFY(verdictOnWindows(ui) == Verdict::Loads);
         QCOMPARE(ui.window.windowTitle(), "brökén 应用.jar and 1 more – Loadlens");
 
         QVERIFY(ui.drop({jars.broken}, ui.find<QWidget>("Search trail")));
-        QCOMPARE(verdictOnWindows(ui), Verdict::Fails);
+        QVERIFY(verdictOnWindows(ui) == Verdict::Fails);
         ui.click("Add Files…");
         QVERIFY(ui.pickFile(jars.cure));
-        QCOMPARE(verdictOnWindows(ui), Verdict::Loads);
+        QVERIFY(verdictOnWindows(ui) == Verdict::Loads);
     }
 
     void severalFilesOrAFolderGiveOneReport() {
@@ -176,7 +176,7 @@ private slots:
         QVERIFY(ui.node("jni.dll") && ui.node("helper.dll"));
         QVERIFY(ui.drop({jars.broken, jars.cure}, ui.find<QWidget>("Dependencies")));
         QCOMPARE(ui.window.session().diagnosis()->report.inputs.size(), 2U);
-        QCOMPARE(verdictOnWindows(ui), Verdict::Loads);
+        QVERIFY(verdictOnWindows(ui) == Verdict::Loads);
     }
 
     void aBadInputIsOneLineAndLosesNothing() {

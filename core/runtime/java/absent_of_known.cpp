@@ -99,8 +99,9 @@ void explainRelocation(const NativesAtHand& natives, const JavaPackage& row, Fin
 std::vector<std::string> librariesLacking(NativesAtHand& natives, const Jar& jar, const JavaPackage& row,
                                           Severity severity) {
     const auto isPresent = [&](std::string_view pattern) {
-        return std::ranges::any_of(natives.present,
-                                   [&](const std::string& path) { return matchesLibrary(path, pattern); });
+        return std::ranges::any_of(natives.present, [&](const std::string& path) {
+            return matchesLibrary(path, trim(pattern, "+"));
+        });
     };
     const auto search =
         row.need >= Need::System ? NativesAtHand::Search::AsJnaDoes : NativesAtHand::Search::JavaLibraryPath;

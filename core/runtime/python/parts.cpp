@@ -261,7 +261,8 @@ private:
                     tolerated_.insert(name);
                 else if (holds(extensions_, name))
                     needsOfModule[module].push_back(name);
-            if (!needsOfModule.contains(module))
+            const auto isOwn = [&](const auto& reached) { return holds(extensions_, reached.first); };
+            if (std::ranges::none_of(walk.extensions, isOwn))
                 std::ranges::copy(modules_.publicModulesIn(module), std::back_inserter(open));
         }
         // That an optional speed-up can be imported by its own name makes it no more needed.
