@@ -16,17 +16,6 @@
 namespace loadlens {
 namespace {
 
-/// Reports one pass's progress as its part of the whole.
-Progress partOf(const ProgressCallback& callback, const std::stop_token& stop, double from, double to) {
-    if (!callback)
-        return {{}, stop};
-    return {[&callback, from, to, reached = from](std::string_view step, double done) mutable {
-                reached = std::max(reached, from + (done * (to - from)));
-                callback(step, reached);
-            },
-            stop};
-}
-
 void requireSomethingToJudge(const Request& request, const Inputs& inputs) {
     const auto isPackage = [](const auto& archive) { return archive->kind() != ArchiveKind::Plain; };
     const auto failsTheVerdict = [](const UnjudgedFile& file) {
@@ -80,56 +69,118 @@ bool isPackageForElsewhere(const Request& request, const Selection& selection, c
            });
 }
 
-Report runPasses(const Request& typed, const ProgressCallback& progress, const std::stop_token& stop,
-                 const AfterCheck& afterCheck) {
-    Files files;
-    TypedInputs meant = expandInputs(typed.inputs);
-    Request request = typed;
-    request.inputs = std::move(meant.paths);
-    Inputs inputs = readInputs(request.inputs, files, partOf(progress, stop, 0, 0.1));
-    for (const std::string& element : meant.absent)
-        inputs.unjudged.push_back(
-            {absolutePath(element), UnjudgedFile::Why::Unreadable, "is on the class path, but is not there"});
-    requireSomethingToJudge(request, inputs);
-    const auto wanted = wantedPlatform(request, inputs, files);
-    const Platform machine = platformOfMachine(request, files);
-    const Selection selection =
-        selectLibraries(inputs, wanted, machine, files, partOf(progress, stop, 0.1, 0.7));
-    std::optional<Report> onThisMachine;
-    if (isPackageForElsewhere(request, selection, machine)) {
-        Request here = typed;
-        here.platform = machine;
-        onThisMachine = runPasses(here, {}, stop, afterCheck);
-        // Its classes may do without the natives of other systems.
-        if (onThisMachine->verdict != Verdict::Fails || afterCheck ||
-            !hasModelledLoader(selection.platform.os))
-            return *onThisMachine;
-    }
-    requireKnownLoader(request, selection, machine);
-    const Machine target = captureMachine(request, selection.platform, files);
-    const Launch launch = launchOf(request, target);
-    Hosts hosts(launch.program, target, files);
-    const Progress planning = partOf(progress, stop, 0.7, 0.8);
-    const Context context{launch, target, inputs, selection, hosts, files, planning};
-    Plan plan = planLoads(context);
-    const Graph graph = simulate(plan, target, files, partOf(progress, stop, 0.8, 0.95));
-
-    partOf(progress, stop, 0.95, 1).report("Checking", 0, 1);
-    const Analysis analysis{context, request, plan, graph, machine};
-    Findings findings = runChecks(analysis);
-    const GpuCase gpu = checkGpu(analysis, findings,
-                                 [&] { return querySystemDriver(foldersOfSystemDriver(analysis), stop); });
-    weighGuesses(analysis, findings);
-    Report report = buildReport(analysis, std::move(findings), gpu);
-    if (onThisMachine)
-        addVerdictOfThisMachine(*onThisMachine, report);
-    if (request.clean && !wanted && !inputs.archives.empty() && request.preloads.empty() &&
-        request.libraries.empty())
-        addOtherPlatformRows(request, [&](const Request& other) { return inspect(other, {}, stop); }, report);
-    if (afterCheck)
-        afterCheck(analysis, report);
-    return report;
+/// A plan that was made without reading all of a package's code stands, unless a finding may depend on the
+/// rest.
+bool needsThoroughPlan(const Analysis& analysis, const Findings& findings) {
+    const auto isIncomplete = [](const Process& process) { return !process.lost.empty(); };
+    if (!analysis.plan.isProvisional || std::ranges::any_of(analysis.plan.processes, isIncomplete))
+        return analysis.plan.isProvisional;
+    return std::ranges::any_of(findings, [&](const Finding& finding) {
+        const Node* node = finding.chain.empty() ? nullptr : &analysis.graph.nodes[finding.chain.back()];
+        const bool isPlainlyAbsent =
+            finding.code == FindingCode::MissingLibrary && node != nullptr &&
+            node->stake == Stake::Essential &&
+            std::ranges::none_of(analysis.inputs.libraries, [&](const Library& library) {
+                return equalsIgnoringCase(fileNameOf(library.path), node->name);
+            });
+        return node != nullptr && finding.severity != Severity::Note && !isPlainlyAbsent;
+    });
 }
+
+/// The inputs of one request, which are read once and may be judged on two platforms.
+class Inspection {
+public:
+    Inspection(const Request& typed, const ProgressCallback& progress, const std::stop_token& stop,
+               const AfterCheck& afterCheck)
+        : request_(typed), progress_(progress), stop_(stop), afterCheck_(afterCheck) {
+        TypedInputs meant = expandInputs(typed.inputs);
+        request_.inputs = std::move(meant.paths);
+        inputs_ = readInputs(request_.inputs, files_, part(0, 0.1));
+        for (const std::string& element : meant.absent)
+            inputs_.unjudged.push_back({absolutePath(element), UnjudgedFile::Why::Unreadable,
+                                        "is on the class path, but is not there"});
+        requireSomethingToJudge(request_, inputs_);
+    }
+
+    Report run() {
+        const auto wanted = wantedPlatform(request_, inputs_, files_);
+        here_ = platformOfMachine(request_, files_);
+        const Selection selection = selectLibraries(inputs_, wanted, here_, files_, part(0.1, 0.7));
+        std::optional<Report> onThisMachine;
+        if (isPackageForElsewhere(request_, selection, here_)) {
+            onThisMachine = judge({.platform = here_, .asked = true, .libraries = {}});
+            // Its classes may do without the natives of other systems.
+            if (onThisMachine->verdict != Verdict::Fails || afterCheck_ ||
+                !hasModelledLoader(selection.platform.os))
+                return *onThisMachine;
+        }
+        requireKnownLoader(request_, selection, here_);
+        Report report = judge(selection);
+        if (onThisMachine)
+            addVerdictOfThisMachine(*onThisMachine, report);
+        if (request_.clean && !wanted && !inputs_.archives.empty() && request_.preloads.empty() &&
+            request_.libraries.empty())
+            addOtherPlatformRows(
+                request_, [&](const Request& other) { return inspect(other, {}, stop_); }, report);
+        return report;
+    }
+
+private:
+    /// Reports one pass's progress as its part of the whole. A pass that is repeated does not go back.
+    Progress part(double from, double to) {
+        if (!progress_)
+            return {{}, stop_};
+        return {[this, from, to](std::string_view step, double done) {
+                    reached_ = std::max(reached_, from + (done * (to - from)));
+                    progress_(step, reached_);
+                },
+                stop_};
+    }
+
+    Report judge(const Selection& selection) {
+        const Machine target = captureMachine(request_, selection.platform, files_);
+        const Launch launch = launchOf(request_, target);
+        Hosts hosts(launch.program, target, files_);
+        const Progress planning = part(0.7, 0.8);
+        for (bool thorough = afterCheck_ != nullptr;; thorough = true) {
+            const Context context{launch, target,   inputs_,    selection, hosts,
+                                  files_, planning, classPath_, thorough};
+            Plan plan = planLoads(context);
+            classPath_ = plan.classPath;
+            const Graph graph = simulate(plan, target, files_, part(0.8, 0.95));
+
+            part(0.95, 1).report("Checking", 0, 1);
+            const Analysis analysis{context, request_, plan, graph, here_};
+            Findings findings = runChecks(analysis);
+            const GpuCase gpu = checkGpu(analysis, findings, [&] { return askDriver(analysis); });
+            if (needsThoroughPlan(analysis, findings))
+                continue;
+            weighGuesses(analysis, findings);
+            Report report = buildReport(analysis, std::move(findings), gpu);
+            if (afterCheck_)
+                afterCheck_(analysis, report);
+            return report;
+        }
+    }
+
+    GpuMachine askDriver(const Analysis& analysis) {
+        if (!driver_)
+            driver_ = querySystemDriver(foldersOfSystemDriver(analysis), stop_);
+        return *driver_;
+    }
+
+    Request request_;
+    const ProgressCallback& progress_;
+    const std::stop_token& stop_;
+    const AfterCheck& afterCheck_;
+    double reached_ = 0;
+    Files files_;
+    Inputs inputs_;
+    /// Of the machine that we run on, or of the request's root.
+    Platform here_;
+    std::shared_ptr<const ClassPath> classPath_;
+    std::optional<GpuMachine> driver_;
+};
 
 } // namespace
 
@@ -139,7 +190,7 @@ Report inspect(const Request& request, const ProgressCallback& progress, const s
 
 Report inspectThen(const Request& request, const ProgressCallback& progress, const std::stop_token& stop,
                    const AfterCheck& afterCheck) {
-    return watchingReads([&] { return runPasses(request, progress, stop, afterCheck); });
+    return watchingReads([&] { return Inspection(request, progress, stop, afterCheck).run(); });
 }
 
 std::vector<Host> findHosts(const Request& request, const Platform& platform) {

@@ -45,7 +45,7 @@ bool holdsOriginalOf(const std::string& jar, std::string_view unpacked) {
 LocalFiles::LocalFiles(const Request& request)
     : request_(request), root_(rootOf(request)), machine_(platformOfMachine(request, files_)) {
     if (machine_.os == Os::Windows)
-        files_.ignoreCase();
+        files_.ignoreCase(true);
 }
 
 std::string LocalFiles::locate(std::string_view path) {

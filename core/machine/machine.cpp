@@ -217,8 +217,8 @@ Machine captureMachine(const Request& request, const Platform& platform, Files& 
     }
 
     captureEnvironment(request, target);
+    files.ignoreCase(target.isWindows());
     if (target.isWindows()) {
-        files.ignoreCase();
         files.confineLinksTo({});
         target.windows = captureWindows(target, files);
         if (target.kind == MachineKind::This)

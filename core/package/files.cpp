@@ -4,6 +4,8 @@
 #include "model/paths.h"
 #include "model/text.h"
 
+#include <utility>
+
 namespace loadlens {
 namespace {
 
@@ -29,8 +31,9 @@ std::vector<FolderEntry> sorted(std::vector<FolderEntry> entries) {
 
 } // namespace
 
-void Files::ignoreCase() {
-    ignoreCase_ = true;
+void Files::ignoreCase(bool ignores) {
+    if (std::exchange(ignoreCase_, ignores) == ignores)
+        return;
     std::erase_if(opened_, [](const auto& opened) { return opened.second.binary == nullptr; });
 }
 

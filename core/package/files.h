@@ -24,8 +24,8 @@ public:
         std::string error = {};
     };
 
-    /// Names ignore case from now on, as they do on Windows.
-    void ignoreCase();
+    /// Whether names ignore case from now on, as they do on Windows.
+    void ignoreCase(bool ignores);
     /// Absolute links below this folder stay below it.
     void confineLinksTo(std::string root);
     /// Where installed wheels would lie, beside the mounted ones.

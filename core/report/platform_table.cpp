@@ -23,7 +23,7 @@ std::string oldestSystemOf(const Analysis& analysis) {
     int build = 0;
     for (const Link& link : analysis.graph.links) {
         const Node& node = analysis.graph.nodes[link.to];
-        if (link.stake != Stake::Essential)
+        if (link.stake <= Stake::Optional)
             continue;
         if (analysis.target.isWindows() && node.status != ModuleStatus::Found)
             build = std::max(build, firstWindowsBuildWith(link.name).value_or(0));
@@ -49,7 +49,7 @@ std::string oldestSystemOf(const Analysis& analysis) {
 std::vector<std::string> prerequisitesOf(const Analysis& analysis) {
     std::vector<std::string> products;
     for (const Link& link : analysis.graph.links) {
-        if (link.from == none || link.stake != Stake::Essential ||
+        if (link.from == none || link.stake <= Stake::Optional ||
             analysis.graph.nodes[link.to].status != ModuleStatus::Missing)
             continue;
         if (const auto supplier = supplierOf(link.name, analysis.target.platform); isPrerequisite(supplier))

@@ -22,6 +22,9 @@ struct Plan {
     /// Null when the inputs hold no classes.
     std::shared_ptr<const ClassPath> classPath;
     std::vector<std::string> notChecked;
+    /// To save time, not all code was read that tells which parts matter. If all of them load, none has to
+    /// be.
+    bool isProvisional = false;
 };
 
 /// What planning reads.
@@ -33,6 +36,10 @@ struct Context {
     Hosts& hosts;
     Files& files;
     const Progress& progress;
+    /// That of an earlier plan for the same inputs, if any.
+    std::shared_ptr<const ClassPath> classPath = {};
+    /// No provisional plan will do.
+    bool thorough = true;
 };
 
 Plan planLoads(const Context& context);

@@ -231,7 +231,9 @@ private:
     }
 
     static void planClassPath(const Context& context, std::vector<const Library*>& libraries, Plan& plan) {
-        const auto classPath = std::make_shared<const ClassPath>(context.inputs, context.progress);
+        const auto classPath = context.classPath
+                                   ? context.classPath
+                                   : std::make_shared<const ClassPath>(context.inputs, context.progress);
         plan.classPath = classPath;
         leaveOutTools(libraries, context, plan);
         leaveOutBundles(context, libraries, plan);

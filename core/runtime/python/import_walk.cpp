@@ -118,7 +118,7 @@ void ImportWalk::run(const Source& source) {
 
 void ImportWalk::importAt(const std::string& name, Reach reach, int hops) {
     // Each package above a module is imported before it.
-    for (std::size_t end = 0; end != std::string::npos && hops <= mostHops_;) {
+    for (std::size_t end = 0; end != std::string::npos;) {
         end = name.find('.', end + 1);
         Modules::Module* module = modules_.find(name.substr(0, end));
         if (module == nullptr)
@@ -130,7 +130,7 @@ void ImportWalk::importAt(const std::string& name, Reach reach, int hops) {
             else
                 known->second = std::max(known->second, reach);
         }
-        if (module->file == nullptr)
+        if (module->file == nullptr || hops > mostHops_)
             continue;
         if (!done_.contains({module, ""}))
             sources.push_back(module);

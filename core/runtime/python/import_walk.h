@@ -44,8 +44,11 @@ private:
 /// Follows what imports do, without running them.
 class ImportWalk {
 public:
+    /// More than Python's own limit on recursion allows.
+    static constexpr int allHops = 200;
+
     /// Only the modules within `mostHops` imports and calls are read.
-    explicit ImportWalk(Modules& modules, int mostHops = 200) : modules_(modules), mostHops_(mostHops) {}
+    explicit ImportWalk(Modules& modules, int mostHops = allHops) : modules_(modules), mostHops_(mostHops) {}
 
     void import(const std::string& name, Reach reach = Reach::Surely);
     /// Code that is part of no module.

@@ -117,11 +117,12 @@ void planSite(const Context& context, Site& site, const Package& asked,
         context.files.overlayWheelsOn(host.sitePackages);
     Modules modules(site, {context.target.platform.os, host.info.version}, context.progress);
     std::set<const Distribution*> planned;
+    plan.isProvisional = plan.isProvisional || !context.thorough;
     // Those with native code first, so that a fault is told from the package that it is in.
     for (const bool withLibraries : {true, false})
         for (const Distribution* distribution : asked) {
             if (distribution->libraries.empty() == withLibraries || planned.contains(distribution) ||
-                paths.empty())
+                paths.empty() || (!withLibraries && !context.thorough))
                 continue;
             const Package package = packageOf(*distribution, site);
             planned.insert(package.begin(), package.end());
@@ -156,9 +157,10 @@ void planWheels(const Context& context, std::vector<const Library*>& libraries, 
         return library.archive != nullptr && library.archive->kind() == ArchiveKind::Wheel;
     });
     // Of the wheels of one project for several platforms, only the fitting one is installed.
-    std::ranges::stable_partition(wheels, [&](const Archive* wheel) {
-        return std::ranges::find(packed, wheel, &Library::archive) != packed.end();
-    });
+    std::set<const Archive*> fitting;
+    for (const Library* library : packed)
+        fitting.insert(library->archive);
+    std::ranges::stable_partition(wheels, [&](const Archive* wheel) { return fitting.contains(wheel); });
     Site site(wheels, context.files);
     Package all;
     for (const Distribution& distribution : site.allDistributions())

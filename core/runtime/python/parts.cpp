@@ -41,7 +41,8 @@ class PartsOfPackage {
 public:
     PartsOfPackage(const Package& package, const std::vector<std::string>& own, Site& site, Modules& modules,
                    const Context& context)
-        : package_(package), site_(site), modules_(modules), context_(context), walk_(modules) {
+        : package_(package), site_(site), modules_(modules), context_(context),
+          walk_(modules, context.thorough ? ImportWalk::allHops : 0) {
         for (const std::string& name : own) {
 
             (isExtension(name) ? extensions_ : libraries_).push_back(name);
@@ -51,6 +52,8 @@ public:
 
     PackageNeeds find() {
         importPackage();
+        if (!context_.thorough)
+            return findProvisionally();
         addOpenedByHand();
         addReached();
         if (!hasOwnPart() && (!extensions_.empty() || !libraries_.empty()))
@@ -66,6 +69,16 @@ public:
     }
 
 private:
+    /// Loads everything, by what the package's first file tells.
+    PackageNeeds findProvisionally() {
+        addReached();
+        for (const std::string& name : extensions_)
+            add({.name = name, .stake = Stake::Undecided});
+        for (const std::string& name : libraries_)
+            add({.name = name, .stake = extensions_.empty() ? Stake::Undecided : Stake::Optional});
+        return std::move(needs_);
+    }
+
     /// Null for one that is lost.
     const Binary* fileOf(const std::string& name) {
         const Site::File& file = *site_.find(name);

@@ -50,11 +50,16 @@ void SearchRules::addExisting(std::vector<std::string>& folders, const std::stri
 }
 
 void SearchRules::addNvidiaFolders(const std::string& site) {
-    std::vector<std::string> sites = {site};
+    std::vector<std::string> sites;
+    if (!context_.files.isMounted(site))
+        sites.push_back(site);
     if (!std::exchange(hasNvidiaFolders_, true)) {
         sites.insert(sites.end(), process_.host->sitePackages.begin(), process_.host->sitePackages.end());
-        for (const auto& archive : context_.inputs.archives)
-            sites.push_back(archive->path() + '!');
+        for (const Library* library : context_.selection.libraries)
+            if (library->archive != nullptr && std::string_view(library->path)
+                                                   .substr(library->archive->path().size())
+                                                   .starts_with("!/nvidia/"))
+                appendUnique(process_.fallbackFolders, std::string(folderOf(library->path)));
     }
     for (const auto& each : sites)
         for (const auto* folder : {"nvidia/*/lib", "nvidia/*/bin", "nvidia/*/bin/x86_64"})

@@ -58,7 +58,7 @@ void Site::add(Distribution& distribution, std::string_view name, std::string pa
         (contains(name, ".data/") && topNameOf(name).ends_with(".data")) || isAbsolute(name))
         return;
     if (!distribution.topNames.contains(topNameOf(name)))
-        distribution.topNames.emplace(topNameOf(name));
+        ownersOfTopName_[*distribution.topNames.emplace(topNameOf(name)).first].push_back(&distribution);
     if (isLibrary && entry != nullptr)
         path = distribution.wheel->pathOf(*entry);
     if (!filesByName_.try_emplace(std::string(name), File{std::move(path), &distribution, entry}).second)
@@ -92,8 +92,7 @@ void Site::readPackage(std::string_view name) {
     for (const FolderEntry& entry : entries)
         if (startsWithIgnoringCase(entry.name, top.substr(0, top.find('.'))))
             readInstalled(entry.name);
-    if (std::ranges::none_of(distributions_,
-                             [&](const Distribution& each) { return each.topNames.contains(top); }))
+    if (!ownersOfTopName_.contains(top))
         allDistributions();
 }
 
@@ -106,11 +105,8 @@ const std::deque<Distribution>& Site::allDistributions() {
 
 std::vector<const Distribution*> Site::distributionsOf(std::string_view topName) {
     readPackage(std::string(topName) + '/');
-    std::vector<const Distribution*> found;
-    for (const Distribution& distribution : distributions_)
-        if (distribution.topNames.contains(topName))
-            found.push_back(&distribution);
-    return found;
+    const auto found = ownersOfTopName_.find(topName);
+    return found != ownersOfTopName_.end() ? found->second : std::vector<const Distribution*>();
 }
 
 const Site::File* Site::find(std::string_view name) {

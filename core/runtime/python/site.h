@@ -57,6 +57,7 @@ private:
     std::string folder_;
     std::deque<Distribution> distributions_;
     std::map<std::string, File, std::less<>> filesByName_;
+    std::map<std::string, std::vector<const Distribution*>, std::less<>> ownersOfTopName_;
     std::set<std::string, std::less<>> read_;
     EntryReader reader_;
     Mapping lastRead_;
