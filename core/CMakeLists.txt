@@ -87,14 +87,18 @@ add_library(loadlens-core STATIC
     runtime/java/java_class.cpp
     runtime/java/javacpp_presets.cpp
     runtime/java/jvm.cpp
+    runtime/java/load_calls.cpp
+    runtime/java/neighbours.cpp
     runtime/java/releases.cpp
     runtime/java/stakes.cpp
     runtime/java/unpacking.cpp
     runtime/python/conditions.cpp
     runtime/python/cpython.cpp
     runtime/python/import_walk.cpp
+    runtime/python/names.cpp
     runtime/python/packages.cpp
     runtime/python/parts.cpp
+    runtime/python/pure_packages.cpp
     runtime/python/search_rules.cpp
     runtime/python/site.cpp
     runtime/python/source.cpp

@@ -90,9 +90,9 @@ bool needsThoroughPlan(const Analysis& analysis, const Findings& findings) {
 /// The inputs of one request, which are read once and may be judged on two platforms.
 class Inspection {
 public:
-    Inspection(const Request& typed, const ProgressCallback& progress, const std::stop_token& stop,
-               const AfterCheck& afterCheck)
-        : request_(typed), progress_(progress), stop_(stop), afterCheck_(afterCheck) {
+    Inspection(const Request& typed, ProgressCallback progress, std::stop_token stop, AfterCheck afterCheck)
+        : request_(typed), progress_(std::move(progress)), stop_(std::move(stop)),
+          afterCheck_(std::move(afterCheck)) {
         TypedInputs meant = expandInputs(typed.inputs);
         request_.inputs = std::move(meant.paths);
         inputs_ = readInputs(request_.inputs, files_, part(0, 0.1));
@@ -121,7 +121,13 @@ public:
         if (request_.clean && !wanted && !inputs_.archives.empty() && request_.preloads.empty() &&
             request_.libraries.empty())
             addOtherPlatformRows(
-                request_, [&](const Request& other) { return inspect(other, {}, stop_); }, report);
+                request_,
+                [&](const Request& other) {
+                    Inspection inspection(other, {}, stop_, {});
+                    inspection.classPath_ = classPath_;
+                    return inspection.run();
+                },
+                report);
         return report;
     }
 
@@ -170,9 +176,9 @@ private:
     }
 
     Request request_;
-    const ProgressCallback& progress_;
-    const std::stop_token& stop_;
-    const AfterCheck& afterCheck_;
+    ProgressCallback progress_;
+    std::stop_token stop_;
+    AfterCheck afterCheck_;
     double reached_ = 0;
     Files files_;
     Inputs inputs_;

@@ -14,13 +14,18 @@ enum Opcode : std::uint8_t {
     LoadConstant = 0x12,
     LoadWideConstant = 0x13,
     Increment = 0x84,
+    FirstBranch = 0x99,
+    GoTo = 0xA7,
     TableSwitch = 0xAA,
     LookupSwitch = 0xAB,
+    LastReturn = 0xB1,
     InvokeVirtual = 0xB6,
     InvokeInterface = 0xB9,
     InvokeDynamic = 0xBA,
     Throw = 0xBF,
     Wide = 0xC4,
+    IfNull = 0xC6,
+    IfNotNull = 0xC7,
 };
 
 std::uint64_t lengthOfInstruction(Bytes code, std::uint64_t at) {
@@ -69,9 +74,19 @@ MethodBody ClassFile::bodyOf(const Method& method) const {
     MethodBody body;
     Call next;
     std::uint8_t previous = 0;
+    // Code before this place is in a branch.
+    std::uint64_t branchesEnd = 0;
     for (std::uint64_t at = 0; at < code.size(); at += lengthOfInstruction(code, at)) {
         const std::uint8_t opcode = code.u8(at);
-        if (opcode == LoadConstant || opcode == LoadWideConstant) {
+        // Where branches join, the argument may have come from either.
+        if (at == branchesEnd)
+            next = {};
+        if ((opcode >= FirstBranch && opcode <= GoTo) || opcode == IfNull || opcode == IfNotNull) {
+            branchesEnd = std::max(
+                branchesEnd, at + std::max<std::int16_t>(static_cast<std::int16_t>(code.u16(at + 1)), 0));
+        } else if (opcode >= TableSwitch && opcode <= LastReturn) {
+            branchesEnd = code.size();
+        } else if (opcode == LoadConstant || opcode == LoadWideConstant) {
             const std::size_t index = opcode == LoadConstant ? code.u8(at + 1) : code.u16(at + 1);
             if (const auto text = stringAt(index); !text.empty())
                 next.constantString = text;
@@ -81,6 +96,9 @@ MethodBody ClassFile::bodyOf(const Method& method) const {
             next.method = methodAt(code.u16(at + 1));
             next.catchesLinkErrors = std::ranges::any_of(
                 caught, [&](const auto& range) { return range.first <= at && at < range.second; });
+            next.isConditional = at < branchesEnd;
+            body.throws =
+                body.throws || (next.method.owner == "java/lang/System" && next.method.name == "exit");
             body.calls.push_back(std::exchange(next, {}));
         } else if (opcode == InvokeDynamic) {
             next = {};

@@ -15,7 +15,9 @@ public:
             throw DamagedFile("is no class file");
         readConstants();
         constexpr unsigned interfaceFlag = 0x200;
-        result_.isInterface = (u16() & interfaceFlag) != 0;
+        const unsigned flags = u16();
+        result_.isPublic = (flags & 1U) != 0;
+        result_.isInterface = (flags & interfaceFlag) != 0;
         result_.name = className(u16());
         take(2);
         for (auto count = u16(); count != 0; --count)

@@ -41,10 +41,13 @@ struct Call {
     std::string_view constantString = {};
     std::string_view constantClass = {};
     bool catchesLinkErrors = false;
+    /// A branch may lead past it.
+    bool isConditional = false;
 };
 
 struct MethodBody {
     std::vector<Call> calls;
+    /// It throws, or ends the program.
     bool throws = false;
 };
 
@@ -72,6 +75,7 @@ struct ClassFile {
     };
 
     std::string_view name;
+    bool isPublic = false;
     bool isInterface = false;
     std::vector<std::string_view> interfaces;
     std::vector<Method> methods;

@@ -217,9 +217,14 @@ private:
         const bool forAnotherOs = std::ranges::any_of(all, [&](const Library& library) {
             return library.platforms.front().os != analysis_.target.platform.os;
         });
-        if (isListed(unbound.name, "os-specific-classes") || (forAnotherOs && !present_.empty()) ||
-            !registrars_.empty() || unbound.jar->packageCovering(unbound.name) != nullptr ||
-            (present_.empty() && !isMain(unbound)))
+        const auto mayRegisterIt = [&](const Binary* library) {
+            return !classPath_.isKnownLibrary(library->path);
+        };
+        if (isListed(unbound.name, "os-specific-classes") ||
+            (forAnotherOs && boundJars_.contains(unbound.jar)) ||
+            std::ranges::any_of(registrars_, mayRegisterIt) ||
+            unbound.jar->packageCovering(unbound.name) != nullptr ||
+            (!boundJars_.contains(unbound.jar) && !isMain(unbound)))
             return nullptr;
         for (const Library* library : analysis_.selection.libraries) {
             const Binary* file = analysis_.files.open(library->path).binary;
@@ -227,14 +232,15 @@ private:
                 return meant.library == file && vendorOf(meant.className) == vendorOf(unbound.name);
             };
             if ((classPath_.jarHolding(library->path) == unbound.jar || library->named) &&
-                !file->isProgram() && (present_.empty() || std::ranges::any_of(exports_, isOfVendor)))
+                !file->isProgram() && !classPath_.isKnownLibrary(library->path) &&
+                (!boundJars_.contains(unbound.jar) || std::ranges::any_of(exports_, isOfVendor)))
                 return file;
         }
         return nullptr;
     }
 
     bool isMain(const Unbound& unbound) const {
-        return unbound.jar->topPackages.contains(folderOf(unbound.name)) || isCalledByApplication(unbound);
+        return classPath_.isMain(*classPath_.find(unbound.name).first, *unbound.jar);
     }
 
     bool isCalledByApplication(const Unbound& unbound) const {

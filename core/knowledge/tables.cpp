@@ -46,7 +46,9 @@ bool muslExports(std::string_view symbol) {
 
 const std::vector<std::string_view>& usualFolders(std::string_view key) {
     static const Table table = readTable(embedded::folders(), "");
-    return table.at(key);
+    static const std::vector<std::string_view> none;
+    const auto row = table.find(key);
+    return row != table.end() ? row->second : none;
 }
 
 std::vector<std::string_view> workRates(std::string_view key) {

@@ -3,7 +3,7 @@
 #include "model/paths.h"
 #include "model/text.h"
 #include "prove/helpers.h"
-#include "runtime/python/site.h"
+#include "runtime/java/java_planning.h"
 #include "system/child_os.h"
 #include "system/machine.h"
 
@@ -43,9 +43,14 @@ std::vector<Record> prepareJava(const Driver::Start& start, WatchOrder& order) {
     for (const char* property :
          {"java.io.tmpdir", "user.home", "jna.tmpdir", "org.bytedeco.javacpp.cachedir", "javafx.cachedir"})
         order.command.push_back(fmt::format("-D{}={}", property, displayPath(start.scratch)));
-    if (const auto& given = start.analysis.launch.libraryPath)
-        order.command.push_back("-Djava.library.path=" +
-                                pathList(process.libraryNames.empty() ? *given : process.javaLibraryPath));
+    const Analysis& analysis = start.analysis;
+    std::vector<std::string> libraryPath = analysis.launch.libraryPath.value_or(
+        analysis.plan.classPath ? foldersOfLooseLibraries(analysis, *analysis.plan.classPath)
+                                : std::vector<std::string>());
+    if (analysis.launch.libraryPath || !libraryPath.empty())
+        order.command.push_back("-Djava.library.path=" + pathList(process.libraryNames.empty()
+                                                                      ? libraryPath
+                                                                      : process.javaLibraryPath));
     std::vector<std::string> classPath = start.stage.classPath();
     classPath.emplace(classPath.begin(),
                       folderOf(start.folder.write("classes/LoadlensTry.class", embedded::javaHelper())));
@@ -63,9 +68,8 @@ std::vector<Record> preparePython(const Driver::Start& start, WatchOrder& order)
         return addedFolders(start);
     for (const char* name : {"TMPDIR", "TMP", "TEMP"})
         order.job.environment[name] = displayPath(start.scratch);
-    const std::string site = process.steps.empty() || isInArchive(process.steps.back().path)
-                                 ? start.stage.installWheels(start.analysis.selection)
-                                 : python::siteHolding(process.steps.back().path, start.analysis.files);
+    const std::string site =
+        process.site.empty() ? start.stage.installWheels(start.analysis.selection) : process.site;
     return {{.kind = "site", .text = displayPath(site)}};
 }
 

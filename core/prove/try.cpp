@@ -148,7 +148,9 @@ private:
             for (const LoadStep* step : open)
                 if (!goesOn || !holds(way.open, step))
                     decided_.insert(step->choice);
-            open = goesOn ? way.open : std::vector<const LoadStep*>();
+            if (!goesOn)
+                return;
+            open = way.open;
         }
         std::erase_if(open, [&](const LoadStep* step) {
             const bool isAlternative = !step->choice.empty() && !isBrokenByLoss(*step, process);

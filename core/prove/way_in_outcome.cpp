@@ -13,6 +13,26 @@
 
 namespace loadlens::prove {
 
+namespace {
+
+/// The finding asks whether importing a package without native files works.
+bool isQuestionAbout(const Finding& finding, const Process& process) {
+    return finding.undecided && process.steps.empty() &&
+           std::ranges::any_of(process.entryPoints, [&](const EntryPoint& point) {
+               return point.kind == EntryPoint::Kind::ImportModule &&
+                      python::topNameOf(finding.subject) == python::topNameOf(point.name);
+           });
+}
+
+/// The finding says that the code will not find a library in its jar, and the run loaded none.
+bool isMisplaced(const Finding& finding, const WayIn& way) {
+    const auto isIt = [&](const LoadStep& step) { return fileNameOf(step.path) == finding.subject; };
+    return finding.undecided && finding.code == FindingCode::UnreachableLibrary && finding.chain.empty() &&
+           way.loaded.empty() && std::ranges::any_of(way.trial.script.process->steps, isIt);
+}
+
+} // namespace
+
 bool Comparison::addWayIn(const WayIn& way, const std::string& absentFrom) {
     using enum WayIn::End;
     const Trial& trial = way.trial;
@@ -74,12 +94,13 @@ bool Comparison::confirmAbsence(const WayIn& way, const Failure& failure, const 
     for (Finding& finding : report_.findings) {
         const bool isOfJar = isAboutAbsentNatives(finding) || finding.code == FindingCode::WrongRelease;
         const bool isLost = process.lostFile(finding.subject, analysis_.target) != nullptr;
-        const bool isTested = isOfJar && finding.subject == absentFrom;
+        const bool isTested = (isOfJar && finding.subject == absentFrom) || isQuestionAbout(finding, process);
         if (isTested && !predictsFailure(finding)) {
             // That the classes fail does not show that the program uses them.
             finding.observed = true;
             finding.evidence.push_back("The real load says: " + failure.text());
-        } else if (isTested || (isLost && contains(failure.text(), python::topNameOf(finding.subject))) ||
+        } else if (isTested || isMisplaced(finding, way) ||
+                   (isLost && contains(failure.text(), python::topNameOf(finding.subject))) ||
                    (predictsFailure(finding) && (isLost || (isOfJar && holdsAStep(finding.subject))))) {
             failure.prove(finding);
         } else if (!(isOfJar && finding.observed && finding.severity == Severity::Error)) {
@@ -169,6 +190,11 @@ void Comparison::addUnsettled(const WayIn& way) {
                                 .message = unsettled_,
                                 .fixes = {{fix}},
                                 .owner = Owner::User});
+    // The package's own way in has failed, so "loads" would be wrong whatever the cause.
+    if (way.end == WayIn::End::Threw) {
+        report_.findings.back().undecided = true;
+        report_.findings.back().guesses = {"The error has to do with native code"};
+    }
     if (!words.empty())
         report_.findings.back().evidence = {"The real run says: " + stage_.withOrigins(words)};
 }
@@ -200,6 +226,8 @@ void Comparison::excuseByReturn(const WayIn& way) {
             finding.undecided = false;
             finding.evidence.push_back(way.name() + " ran all the same, but a later call may fail.");
         }
+        if (isQuestionAbout(finding, process))
+            refute(finding, way.name() + " ran without an error");
         if (!predictsFailure(finding) || finding.observed || !isAboutLoading(finding))
             continue;
         const auto isIn = [&](const std::vector<bool>& needed) {

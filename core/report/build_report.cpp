@@ -93,7 +93,7 @@ std::vector<std::string> assumptionsOf(const Analysis& analysis) {
         else if (!product.empty() && host->file == nullptr)
             assumed.push_back(fmt::format("A typical {}, since none that fits was found", product));
         else if (host->file != nullptr &&
-                 (analysis.request.host.empty() || analysis.request.host == toString(host->info.kind)))
+                 (analysis.request.host.empty() || analysis.request.host == host->rules().name))
             assumed.push_back(fmt::format("The {} is {}", product, host->info.path));
     }
     if (const auto& preloads = analysis.target.glibc.settings.preloads; !preloads.empty())

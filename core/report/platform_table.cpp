@@ -138,7 +138,7 @@ void addOtherPlatformRows(const Request& request, const std::function<Report(con
         rows.push_back(*judged);
         for (const Finding& problem : problems(there))
             if ((isFailure(problem, request.strict) || problem.undecided) &&
-                (problem.code != FindingCode::NoNativeForPlatform || problem.severity == Severity::Error)) {
+                problem.code != FindingCode::NoNativeForPlatform) {
                 report.findings.push_back(asWarningFrom(row.platform, problem));
                 report.verdict = request.strict ? Verdict::Fails : report.verdict;
             }

@@ -11,7 +11,10 @@ struct HostRules {
     /// When a missing function is noticed.
     enum class Binding : std::uint8_t { Unknown, AtLoad, AtFirstCall };
 
-    HostKind kind = HostKind::Generic;
+    /// As `--host` and the tables spell it.
+    std::string_view name = {};
+    /// For reports. A runtime that they need not tell apart is a Program.
+    HostKind kind = HostKind::Program;
     /// "JVM". Empty for a host that is not installed on machines as a product.
     std::string_view product = {};
     /// What a host is called that is only assumed.

@@ -133,6 +133,9 @@ Plan planLoads(const Context& context) {
             const HostProgram& host = context.hosts.hostOf(files.open(library->path).binary, nullptr);
             plan.processes.push_back(host.runtime->planFile(context, *library, host));
         }
+    for (Process& process : plan.processes)
+        if (context.thorough && process.entryPoints.empty())
+            process.host->runtime->addEntryPoints(context, plan, process);
     leaveOutBystanders(context, plan);
     addPreloads(context, plan);
     std::ranges::stable_partition(plan.processes, &Process::judgesHost);

@@ -124,6 +124,8 @@ struct Process {
     std::vector<LostFile> lost = {};
     /// What makes the package's own code take these steps; empty where that is not known.
     std::vector<EntryPoint> entryPoints = {};
+    /// The folder that the package is installed in; empty while it is packed.
+    std::string site = {};
 
     const HostRules& rules() const { return host->rules(); }
     /// Null unless a file of this name is lost.

@@ -19,12 +19,12 @@ const Runtime* runtimeNamed(std::string_view name) {
 }
 
 const Runtime& unknownProgram() {
-    static const Runtime runtime({.kind = HostKind::Generic, .isUnknownProgram = true});
+    static const Runtime runtime({.name = "generic", .kind = HostKind::Generic, .isUnknownProgram = true});
     return runtime;
 }
 
 const Runtime& usersProgram() {
-    static const Runtime runtime({.kind = HostKind::Program, .isUsersProgram = true});
+    static const Runtime runtime({.name = "program", .isUsersProgram = true});
     return runtime;
 }
 

@@ -18,8 +18,7 @@ public:
     Runtime& operator=(const Runtime&) = delete;
     virtual ~Runtime() = default;
 
-    /// As `--host` and the tables spell it.
-    std::string_view name() const { return toString(rules.kind); }
+    std::string_view name() const { return rules.name; }
 
     // Recognising.
     virtual bool isLauncher(std::string_view /*fileName*/) const { return false; }
@@ -54,6 +53,10 @@ public:
                               Plan& /*plan*/) const {}
     /// A process that loads one file which belongs to no package among the inputs.
     virtual Process planFile(const Context& context, const Library& library, const HostProgram& host) const;
+
+    /// For a real try, where planning has not left any.
+    virtual void addEntryPoints(const Context& /*context*/, const Plan& /*plan*/,
+                                Process& /*process*/) const {}
 
     // Advising.
     /// Adds what the host knows about a missing library.

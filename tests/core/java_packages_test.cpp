@@ -136,6 +136,43 @@ private slots:
              {"log.jar", appender}})));
     }
 
+    void aDriverInAProgramsJarNeedsNoLibrary() {
+        auto jar = ZipBuilder().add("META-INF/MANIFEST.MF", "Main-Class: com.shop.Main\r\n");
+        jar.add(ClassBuilder("com/shop/Main").inMain().calls("org/db/Driver", "connect"))
+            .add(ClassBuilder("org/db/Driver"));
+        jar.add(ClassBuilder("org/db/sspi/Names")
+                    .jnaFunction("f")
+                    .calls("com/sun/jna/Native", "load", "NTDSAPI", "org/db/sspi/Names"));
+        jar.add(ClassBuilder("org/Oci").native("f").loadsByName("oci"));
+        for (const char* platform : {"windows-x86_64", "linux-x86_64"})
+            EXPECT(isSilent(judgeJars({{"shop.jar", jar}}, platform)));
+    }
+
+    void eachLibraryThatIsSurelyAskedForMustBeOnThePath() {
+        TempFolder folder;
+        folder.write("lib/x.dll", dll().exports({"Java_org_x_Api_f"}));
+        const auto judge = [&](const ClassBuilder& loader) {
+            Request request = onCleanWindows({folder.write("x.jar", jarOf(loader))});
+            request.libraryPath = {folder.path("lib")};
+            return predict(request);
+        };
+        const auto api = ClassBuilder("org/x/Api").native("f");
+        EXPECT(isSilent(judge(ClassBuilder(api).loadsByName("x"))));
+        EXPECT(findsOnly(judge(ClassBuilder(api).loadsByName("x").loadsByName("extra")),
+                         {FindingCode::NotOnLibraryPath, "extra.dll"}));
+        EXPECT(findsOnly(judge(ClassBuilder(api).loadsByName("x.dll")),
+                         {FindingCode::NotOnLibraryPath, "x.dll.dll", {"Pass only"}}));
+        // A handler that ends the program is no fallback.
+        EXPECT(fails(judge(ClassBuilder(api).catching().loadsByName("y").calls("java/lang/System", "exit"))));
+    }
+
+    void aResourceAtAnotherPathIsNamed() {
+        const auto jar =
+            jarOf(ClassBuilder("a/Loader").unpacks("/native/x.dll")).add("natives/x.dll", jniDll().bytes());
+        EXPECT(leavesOpen(judgeJars({{"x.jar", jar}}),
+                          {FindingCode::UnreachableLibrary, "x.dll", {"/native/x.dll", "natives/x.dll"}}));
+    }
+
     void anArchiveForOtherSystemsFailsHereAndHasItsOwnVerdict() {
         TempFolder folder;
         const Report report =

@@ -118,6 +118,24 @@ private slots:
                          {FindingCode::MissingLibrary, "engine.dll", {"RECORD"}}));
     }
 
+    void aLibraryThatIsOpenedByHandMattersUnlessTheCodeGoesOn() {
+        const auto opening = [](const std::string& rest) {
+            return judgeWheel(
+                {{"pkg/__init__.py",
+                  "lib = None\ntry:\n  lib = CDLL(here + 'engine.dll')\nexcept OSError:\n  pass\n" + rest},
+                 {"pkg/engine.dll", dll().imports("gone.dll").bytes()}});
+        };
+        EXPECT(findsOnly(opening(""), {FindingCode::MissingLibrary, "gone.dll", {}, Severity::Warning}));
+        EXPECT(findsOnly(opening("if lib is None:\n  raise ImportError()"),
+                         {FindingCode::MissingLibrary, "gone.dll"}));
+    }
+
+    void aCompiledModuleThatWasNeverBuiltIsNamed() {
+        EXPECT(leavesOpen(judgeWheel({{"pkg/__init__.py", "from ._fast import f"}}),
+                          {FindingCode::MissingLibrary, "pkg._fast"}));
+        EXPECT(isSilent(judgeWheel({{"pkg/__init__.py", "from ._fast import f"}, {"pkg/_fast.py", "#"}})));
+    }
+
     void onlyCodeMakesALibraryFindable() {
         const auto startingWith = [](const std::string& source) {
             return judgeWheel({{"pkg/__init__.py", source + "\nfrom . import _core"},

@@ -31,11 +31,15 @@ NativesAtHand::NativesAtHand(const Context& forContext, const ClassPath& forClas
 
 std::string NativesAtHand::findInstalled(const Jar& jar, std::string_view pattern, Search search) const {
     const Machine& target = context.target;
-    std::vector<std::string> folders = javaLibraryPathOf(context.hosts.hostOf(nullptr, &jvm()), context);
-    if (search == Search::AsJnaDoes)
-        for (const auto& more :
-             {target.searchPath, target.glibc.defaultFolders, target.usualFolders("wrapped", context.files)})
-            folders.insert(folders.end(), more.begin(), more.end());
+    std::vector<std::string> folders;
+    if (search == Search::JavaLibraryPath)
+        folders = javaLibraryPathOf(context.hosts.hostOf(nullptr, &jvm()), context);
+    else
+        for (const auto& more : {target.searchPath,
+                                 target.glibc.defaultFolders,
+                                 {target.windows.systemFolder},
+                                 target.usualFolders("wrapped", context.files)})
+            std::ranges::copy_if(more, std::back_inserter(folders), isAbsolute);
     // JNA also takes a name with a version, and other code one that it spells out.
     const auto isWanted = [&](const std::string& path) {
         const auto version = path.rfind(".so.");
@@ -44,13 +48,18 @@ std::string NativesAtHand::findInstalled(const Jar& jar, std::string_view patter
         return search == Search::AsJnaDoes && matchesLibrary(path.substr(0, version + 3), pattern) &&
                mentionsAnywhere(jar, fileNameOf(path));
     };
+    // "libm.so" may be a script for the linker.
+    const auto isLoadable = [&](const std::string& path) {
+        const Binary* file = context.files.open(path).binary;
+        return file != nullptr && file->identity.format != Format::LinkerScript;
+    };
     for (std::string& folder : folders) {
         folder = isAbsolute(folder) ? folder : target.currentFolder;
         if (folder.empty())
             continue;
         for (const FolderEntry& entry : context.files.list(folder))
             if (std::string path = joinPath(folder, entry.name);
-                osOfLibraryName(entry.name) == platform.os && isWanted(path))
+                osOfLibraryName(entry.name) == platform.os && isWanted(path) && isLoadable(path))
                 return path;
     }
     return {};
@@ -58,22 +67,23 @@ std::string NativesAtHand::findInstalled(const Jar& jar, std::string_view patter
 
 bool NativesAtHand::useInstalled(const Jar& jar, const std::vector<std::string_view>& patterns, Search search,
                                  Severity severity) {
-    for (const auto pattern : severity != Severity::Note ? patterns : std::vector<std::string_view>()) {
+    for (const auto pattern : severity != Severity::Note || context.launch.libraryPath
+                                  ? patterns
+                                  : std::vector<std::string_view>()) {
         const std::string path = findInstalled(jar, pattern, search);
         const Binary* file = path.empty() ? nullptr : context.files.open(path).binary;
         // The machine's or the JDK's own copy of a C library is seldom the release that the classes want.
         if (file == nullptr || (search == Search::JavaLibraryPath && !isJniLibrary(*file) &&
                                 !functionLacking(*file, jar, platform.cpu).empty()))
             continue;
-        // "libc.so" may be a linker script, which JNA follows.
-        if (file->identity.format != Format::LinkerScript)
-            plan.processes.push_back(
-                {.host = &context.hosts.hostOf(nullptr, &jvm()),
-                 .steps = {{.path = context.target.isWindows() ? path : context.files.realPath(path),
-                            .stake = severity == Severity::Error ? Stake::Essential : Stake::Optional,
-                            .flags = search == Search::AsJnaDoes ? load_flag::alteredSearchPath : 0,
-                            .role = fmt::format("{} asks for {}, which is installed.", jar.name(),
-                                                fileNameOf(path))}}});
+
+        plan.processes.push_back(
+            {.host = &context.hosts.hostOf(nullptr, &jvm()),
+             .steps = {{.path = context.target.isWindows() ? path : context.files.realPath(path),
+                        .stake = severity == Severity::Error ? Stake::Essential : Stake::Optional,
+                        .flags = search == Search::AsJnaDoes ? load_flag::alteredSearchPath : 0,
+                        .role = fmt::format("{} asks for {}, which is installed.", jar.name(),
+                                            fileNameOf(path))}}});
         return true;
     }
     return false;
@@ -101,70 +111,16 @@ Finding NativesAtHand::absence(const Jar& jar, Severity severity, const std::vec
     return finding;
 }
 
-void NativesAtHand::leaveOpenUnlessAsked(Finding& finding) const {
+void NativesAtHand::leaveOpenUnlessAsked(Finding& finding, Search search) const {
     if (finding.severity != Severity::Error || context.selection.asked || context.launch.libraryPath)
         return;
     finding.undecided = true;
     finding.guesses.emplace_back("The program gets the library from nowhere else");
     finding.fixes.insert(finding.fixes.begin(),
-                         {"Check it together with the library that the program uses, or give the program's "
-                          "java.library.path with --library-path"});
-}
-
-void findPackedForGood(NativesAtHand& natives, const Jar& jar) {
-    const ClassPath& classPath = natives.classPath;
-    const auto loadsBy = [](const Jar& each, LibraryLoad::Way way) {
-        return std::ranges::any_of(each.classes, [&](const JavaClass& loader) {
-            return std::ranges::find(loader.loads, way, &LibraryLoad::way) != loader.loads.end();
-        });
-    };
-    const bool leavesItToUsers =
-        std::ranges::find(jar.known, JavaPackage::Need::Unpacked, &JavaPackage::need) != jar.known.end();
-    // The code that unpacks may be in another class, or another jar, than the call of System.load.
-    const auto mayUnpack = [&](const Jar& each) {
-        const auto usesIt = [&](const std::string& package) { return each.usedPackages.contains(package); };
-        const bool mayBeForIt = leavesItToUsers ? &each != &jar && std::ranges::any_of(jar.packages, usesIt)
-                                                : &each == &jar || !each.packages.contains("com/sun/jna");
-        return each.readsArchives && mayBeForIt &&
-               (leavesItToUsers || loadsBy(each, LibraryLoad::Way::ByPath) ||
-                loadsBy(each, LibraryLoad::Way::ThroughJna));
-    };
-    if (!loadsBy(jar, LibraryLoad::Way::ByName) || !natives.context.launch.libraryNames.empty() ||
-        std::ranges::any_of(classPath.jars(), mayUnpack))
-        return;
-    const auto isServed = [&](const auto& served) { return served.second == &jar; };
-    const Library* packed = nullptr;
-    for (const auto& [holder, libraries] : natives.own)
-        for (const Library* library : libraries)
-            if (std::ranges::any_of(classesServedBy(*natives.context.files.open(library->path).binary,
-                                                    natives.platform.cpu, classPath),
-                                    isServed)) {
-                if (library->archive == nullptr || library->named || holder == nullptr ||
-                    library->archive->path().ends_with(".jmod"))
-                    return;
-                packed = packed != nullptr ? packed : library;
-            }
-    const auto isUsed = [&](const std::string& package) {
-        return classPath.isUsedByApplication(package + '/');
-    };
-    const Severity severity = classPath.isSubject(jar) || std::ranges::any_of(jar.packages, isUsed)
-                                  ? Severity::Error
-                                  : Severity::Warning;
-    if (packed == nullptr || natives.useInstalled(jar, {bareNameOfLibrary(packed->path)},
-                                                  NativesAtHand::Search::JavaLibraryPath, severity))
-        return;
-    const std::string name(fileNameOf(packed->path));
-    Finding finding{.code = FindingCode::NotOnLibraryPath,
-                    .severity = severity,
-                    .certainty = Certainty::Likely,
-                    .subject = name,
-                    .message = fmt::format("{} is in a jar, where System.loadLibrary does not look", name),
-                    .evidence = {fmt::format("{} calls System.loadLibrary, and no class unpacks {} from {}.",
-                                             jar.name(), name, fileNameOf(packed->archive->path()))},
-                    .fixes = {{"Unpack it, and put its folder on java.library.path"}},
-                    .cause = "Libraries are in jars, where System.loadLibrary does not look"};
-    natives.leaveOpenUnlessAsked(finding);
-    natives.plan.findings.push_back(std::move(finding));
+                         {search == Search::AsJnaDoes
+                              ? "Check it together with the library that the program uses"
+                              : "Check it together with the library that the program uses, or give the "
+                                "program's java.library.path with --library-path"});
 }
 
 void findAbsentNatives(const Context& context, const ClassPath& classPath, Plan& plan) {
@@ -174,8 +130,11 @@ void findAbsentNatives(const Context& context, const ClassPath& classPath, Plan&
         for (const JavaPackage& row : jar.known)
             if (rowsSeen.emplace(row.knownBy, row.libraries).second)
                 findAbsentOfKnown(natives, jar, row);
+        if (planCertainLoads(natives, jar))
+            continue;
         findAbsentOfOthers(natives, jar);
         findPackedForGood(natives, jar);
+        findMisplacedResource(natives, jar);
     }
 }
 

@@ -21,7 +21,7 @@ public:
     Finding absence(const Jar& jar, Severity severity, const std::vector<const Library*>& others);
     /// Unless the user asks about a platform, the library may be on a java.library.path that we were not told
     /// of.
-    void leaveOpenUnlessAsked(Finding& finding) const;
+    void leaveOpenUnlessAsked(Finding& finding, Search search = Search::JavaLibraryPath) const;
 
     const Context& context;
     const Platform& platform;
@@ -39,8 +39,11 @@ private:
 
 /// By its row of java-packages.tsv.
 void findAbsentOfKnown(NativesAtHand& natives, const Jar& jar, const JavaPackage& row);
-/// Its library is in a jar, from which no code unpacks it.
+/// Plans the loads that its main classes make for certain. True if that leaves no more to be said.
+bool planCertainLoads(NativesAtHand& natives, const Jar& jar);
+/// Its library is in a jar, from which no code unpacks it, or not where its code looks.
 void findPackedForGood(NativesAtHand& natives, const Jar& jar);
+void findMisplacedResource(NativesAtHand& natives, const Jar& jar);
 /// By what the jar's other classes do.
 void findAbsentOfOthers(NativesAtHand& natives, const Jar& jar);
 

@@ -11,13 +11,18 @@ namespace {
 
 using Way = LibraryLoad::Way;
 
+bool isOfSystem(const std::string& name) {
+    return isOneOf(name, "c m") || (!name.empty() && firstWindowsBuildWith(name));
+}
+
 /// The classes of a jar for which no row speaks, taken together.
 class OwnCode {
 public:
     OwnCode(NativesAtHand& natives, const Jar& jar)
         : natives_(natives), classPath_(natives.classPath), jar_(jar) {
         for (const JavaClass& each : jar.classes)
-            if (jar.packageCovering(each.name) == nullptr && classPath_.find(each.name).first == &each)
+            if (jar.packageCovering(each.name) == nullptr && classPath_.find(each.name).first == &each &&
+                (jar.isOwn(each.name) || classPath_.isCalled(each, jar)))
                 add(each);
         for (const auto& [holder, libraries] : natives.foreign)
             if (holder != nullptr && goesWithIt(*holder) && !jar.packages.empty() &&
@@ -55,22 +60,42 @@ public:
         }
         describeNeed(finding);
         if (foreign_.empty())
-            natives_.leaveOpenUnlessAsked(finding);
+            natives_.leaveOpenUnlessAsked(finding, usesJna() ? NativesAtHand::Search::AsJnaDoes
+                                                             : NativesAtHand::Search::JavaLibraryPath);
+        if (foreign_.empty() && !finding.undecided && severity == Severity::Error && mayDoWithout()) {
+            finding.undecided = true;
+            finding.guesses.emplace_back("The jar's classes cannot do without their native code");
+            finding.fixes.insert(finding.fixes.begin(), fixToTry());
+        }
         natives_.plan.findings.push_back(std::move(finding));
     }
 
 private:
+    /// A jar with much else in it, which loads its library only in some case.
+    bool mayDoWithout() const {
+        const bool mayUnpack =
+            jar_.readsArchives && std::ranges::find(loads_, Way::ByPath, &LibraryLoad::way) != loads_.end();
+        return jar_.packages.size() > 1 && !loads_.empty() && !unpacks_ && !mayUnpack && !usesJna() &&
+               std::ranges::none_of(loads_, &LibraryLoad::isCertain);
+    }
+
     void add(const JavaClass& each) {
-        const std::string package(folderOf(each.name));
+
         // Bindings to the systems' own libraries come for every OS, and the code picks among them.
-        const bool isForOneOs = isListed(each.name, "os-specific-classes");
+        const bool isForOneOs = isListed(each.name, "os-specific-classes") || each.namesCLibrary;
         if (!each.nativeMethods.empty())
             nativeClasses_.push_back(&each);
         for (const LibraryLoad& load : each.loads) {
             loads_.push_back(&load);
-            bindsSystems_ = bindsSystems_ || (load.way == Way::ThroughJna && isForOneOs);
-            if (load.way == Way::ThroughJna && isForOneOs)
+            if (load.way == Way::ThroughJna &&
+                (isForOneOs || isOfSystem(load.name) ||
+                 (load.name.empty() && std::ranges::any_of(each.strings, isOfSystem)))) {
+                bindsSystems_ = true;
+                if (!load.name.empty() && !isForOneOs && classPath_.isCalled(each, jar_))
+                    natives_.useInstalled(jar_, {bareNameOfLibrary(load.name)},
+                                          NativesAtHand::Search::AsJnaDoes, Severity::Warning);
                 continue;
+            }
             if (!load.name.empty() && (load.way == Way::ByName || load.way == Way::ThroughJna) &&
                 !isNamed(load.name))
                 names_.push_back(load.name);
@@ -79,10 +104,13 @@ private:
                 unnamedBinding_ = &each;
         }
         if (!each.nativeMethods.empty() || !each.loads.empty()) {
-            isCalled_ = isCalled_ || classPath_.isUsedByApplication(package + '/');
-            isMain_ = isMain_ || isCalled_ || jar_.topPackages.contains(package);
+            isCalled_ = isCalled_ || classPath_.isCalled(each, jar_);
+            isMain_ = isMain_ || classPath_.isMain(each, jar_);
         }
-        unpacks_ = unpacks_ || (!each.loads.empty() && each.readsResources);
+        unpacks_ =
+            unpacks_ || (each.readsResources && std::ranges::any_of(each.loads, [](const LibraryLoad& load) {
+                             return load.way != Way::ByName;
+                         }));
         downloads_ = downloads_ || each.downloads;
     }
 
@@ -154,10 +182,15 @@ private:
             const Binary& file = *natives_.context.files.open(library->path).binary;
             return nativeClasses_.empty() || foreign_.empty() || !file.damage.empty() || isJniLibrary(file);
         };
+        // A loose library that the user gives is meant for some class, though perhaps built wrongly.
+        const auto mayBeMeant = [&](const Library* library) {
+            return !usesJna() || names_.empty() || isNamed(library->path);
+        };
         for (const auto& [holder, libraries] : natives_.own)
-            if (holder == nullptr ||
-                ((holder == &jar_ || (goesWithIt(*holder) && std::ranges::any_of(libraries, isUnclaimed))) &&
-                 std::ranges::any_of(libraries, mayServe)))
+            if (holder == nullptr ? std::ranges::any_of(libraries, mayBeMeant)
+                                  : ((holder == &jar_ ||
+                                      (goesWithIt(*holder) && std::ranges::any_of(libraries, isUnclaimed))) &&
+                                     std::ranges::any_of(libraries, mayServe)))
                 return true;
         return !nativeClasses_.empty() && std::ranges::any_of(natives_.present, [&](const std::string& path) {
             const Binary* library = natives_.context.files.open(path).binary;
@@ -210,6 +243,15 @@ private:
                 return library->platforms.front().os == natives_.platform.os &&
                        library->platforms.front().cpu == Cpu::Arm64;
             });
+        const auto saysItsOs = [](const Library* library) {
+            return isListed(fileNameOf(library->path), "os-specific-classes");
+        };
+        const bool isSideFeature =
+            loads_.empty() && nativeClasses_.empty()
+                ? !jar_.programPrefix.empty() && jar_.packages.size() > 1
+                : usesJna() && bindsSystems_ && std::ranges::all_of(foreign_, saysItsOs);
+        if (!isForManySystems && isSideFeature)
+            return Severity::Note;
         if (classPath_.isSubject(jar_) || isIncomplete || (isCalled_ && !toleratesFailure()))
             return Severity::Error;
         return !isForManySystems ? Severity::Note : toleratesFailure() ? Severity::Warning : Severity::Error;
@@ -266,7 +308,7 @@ private:
                 finding.evidence.push_back(other.name() + " holds no library");
         const std::string platform = describe(natives_.platform);
         const bool isBundled = std::ranges::any_of(
-            foreign_, [&](const Library* library) { return library->archive == jar_.archive; });
+            foreign_, [&](const Library* library) { return classPath_.jarHolding(library->path) == &jar_; });
         if (usesJna())
             finding.fixes.push_back({fmt::format("Install that library for {} where the system finds it, or "
                                                  "name its folder in jna.library.path",

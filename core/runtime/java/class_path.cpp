@@ -32,6 +32,11 @@ public:
         const Archive& archive = *jar_.archive;
         jar_.coordinates = coordinatesOf(archive);
         const std::string main = replaced(manifestValue(archive, "Main-Class"), ".", "/");
+        // A class of the unnamed package has no kin.
+        const auto parts = split(main, "/");
+        jar_.programPrefix = parts.size() > 2    ? std::string(parts[0]) + '/' + std::string(parts[1]) + '/'
+                             : parts.size() == 2 ? std::string(parts[0]) + '/'
+                                                 : main;
         EntryReader reader;
         for (const Archive::Entry& entry : archive.entries())
             if (entry.name.starts_with("META-INF/maven/") && entry.name.ends_with("/pom.xml")) {
@@ -72,7 +77,7 @@ private:
         const auto package = folderOf(file->name);
         addName(jar_.packages, package);
         recognise(file->name);
-        isOfApplication = isOfApplication || hasMainMethod(*file);
+        isOfApplication = isOfApplication || (hasMainMethod(*file) && jar_.isOwn(file->name));
         if (isOfApplication)
             addName(jar_.applicationClasses, file->name);
         for (std::size_t index = 1; index < file->constants.size(); ++index) {
@@ -280,6 +285,20 @@ bool ClassPath::isCalledByApplication(std::string_view method) const {
     });
 }
 
+bool ClassPath::isCalled(const JavaClass& each, const Jar& jar) const {
+    const auto usesPackage = [&](const Jar& user) {
+        return user.applicationUses.contains(folderOf(each.name));
+    };
+    return jar.applicationClasses.contains(each.name) ||
+           ((each.isPublic || jar.packages.size() == 1) && std::ranges::any_of(jars_, usesPackage));
+}
+
+bool ClassPath::isMain(const JavaClass& each, const Jar& jar) const {
+    // A library that has much else keeps an optional helper out of sight.
+    return isCalled(each, jar) || (jar.isOwn(each.name) && jar.topPackages.contains(folderOf(each.name)) &&
+                                   (each.isPublic || jar.packages.size() == 1));
+}
+
 bool ClassPath::isKnownLibrary(std::string_view path) const {
     return std::ranges::any_of(jars_, [&](const Jar& jar) {
         return std::ranges::any_of(
@@ -294,20 +313,26 @@ bool ClassPath::loadsAnything(LibraryLoad::Way way) const {
     });
 }
 
-bool anyClassStrings(const Jar& jar, const std::function<bool(const std::vector<std::string_view>&)>& visit) {
-    constexpr std::size_t longestString = 1000;
+bool anyClass(const Jar& jar, const std::function<bool(const ClassFile&)>& visit) {
     EntryReader reader;
-    const auto visitEntry = [&](const Archive::Entry& entry) {
-        const auto file = isClassEntry(entry.name)
-                              ? readClassFile(reader.read(*jar.archive, entry, longestClassFile))
-                              : std::nullopt;
+    return jar.archive != nullptr &&
+           std::ranges::any_of(jar.archive->entries(), [&](const Archive::Entry& entry) {
+               const auto file = isClassEntry(entry.name)
+                                     ? readClassFile(reader.read(*jar.archive, entry, longestClassFile))
+                                     : std::nullopt;
+               return file && visit(*file);
+           });
+}
+
+bool anyClassStrings(const Jar& jar, const std::function<bool(const std::vector<std::string_view>&)>& visit) {
+    return anyClass(jar, [&](const ClassFile& file) {
+        constexpr std::size_t longestString = 1000;
         std::vector<std::string_view> strings;
-        for (std::size_t index = 1; file && index < file->constants.size(); ++index)
-            if (const auto text = file->stringAt(index); !text.empty())
+        for (std::size_t index = 1; index < file.constants.size(); ++index)
+            if (const auto text = file.stringAt(index); !text.empty())
                 strings.push_back(text.substr(0, longestString));
         return visit(strings);
-    };
-    return jar.archive != nullptr && std::ranges::any_of(jar.archive->entries(), visitEntry);
+    });
 }
 
 bool mentionsAnywhere(const Jar& jar, std::string_view word) {

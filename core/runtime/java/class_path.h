@@ -41,7 +41,14 @@ struct Jar {
     Names applicationUses = {};
     Names applicationCalls = {};
 
+    /// The start of the names of its Main-Class and of that one's kin, as "org/example/". Empty without one.
+    std::string programPrefix = {};
+
     std::string name() const;
+    /// The class is not one of another project, which was merged into a program's jar.
+    bool isOwn(std::string_view className) const {
+        return className.starts_with(programPrefix) || applicationClasses.contains(className);
+    }
     /// Null when no row speaks for the class.
     const JavaPackage* packageCovering(std::string_view className) const;
 };
@@ -69,6 +76,9 @@ public:
     bool isUsedByApplication(std::string_view prefix) const;
     /// They call "org/example/A.f", or for ".f" any method of that name.
     bool isCalledByApplication(std::string_view method) const;
+    /// The application has the class or can call it, or it is among those that all users of its jar call.
+    bool isCalled(const JavaClass& each, const Jar& jar) const;
+    bool isMain(const JavaClass& each, const Jar& jar) const;
     bool loadsAnything(LibraryLoad::Way way) const;
     /// A row whose classes are here speaks for the library.
     bool isKnownLibrary(std::string_view path) const;
@@ -80,7 +90,9 @@ private:
     std::unordered_map<std::string_view, std::pair<const JavaClass*, const Jar*>> classes_;
 };
 
-/// Calls `visit` with each class's string constants, until it returns true. Reads the jar again.
+/// Calls `visit` with each class of an archive, until it returns true. Reads the jar again.
+bool anyClass(const Jar& jar, const std::function<bool(const ClassFile&)>& visit);
+/// The same with each class's string constants.
 bool anyClassStrings(const Jar& jar, const std::function<bool(const std::vector<std::string_view>&)>& visit);
 
 /// Whether any class or small text file of the jar holds the word, in any case. Reads the jar again.

@@ -39,6 +39,28 @@ void addNativeClasses(const std::vector<const Jar*>& jars, std::vector<EntryPoin
                 appendUnique(points, initialiserOf(each));
 }
 
+bool refersToLoader(const ClassFile& file, const Jar& jar) {
+    for (std::size_t index = 1; index < file.constants.size(); ++index)
+        if (const auto name = file.classAt(index); !name.empty() && name != file.name)
+            if (const auto used = std::ranges::find(jar.classes, name, &JavaClass::name);
+                used != jar.classes.end() && !used->loads.empty())
+                return true;
+    return false;
+}
+
+/// A class that users call, and whose start-up may turn to the one that loads.
+void addUsersOfLoaders(const std::vector<const Jar*>& jars, std::vector<EntryPoint>& points) {
+    const std::size_t most = points.size() + 8;
+    for (const Jar* jar : jars)
+        anyClass(*jar, [&](const ClassFile& file) {
+            if (file.isPublic &&
+                std::ranges::find(file.methods, "<clinit>", &ClassFile::Method::name) != file.methods.end() &&
+                jar->packageCovering(file.name) == nullptr && refersToLoader(file, *jar))
+                appendUnique(points, {EntryPoint::Kind::InitialiseClass, replaced(file.name, "/", ".")});
+            return points.size() >= most;
+        });
+}
+
 } // namespace
 
 std::vector<EntryPoint> entryPointsOf(const Process& process, const Context& context,
@@ -72,8 +94,14 @@ std::vector<EntryPoint> entryPointsOf(const Process& process, const Context& con
                                        jar.coordinates.isKinOf(holder->coordinates)))
                     appendUnique(jars, &jar);
     }
+    const auto isPlanned = [&](const LibraryLoad& load) { return holds(process.libraryNames, load.name); };
+    for (const Jar& jar : classPath.jars())
+        for (const JavaClass& each : jar.classes)
+            if (std::ranges::any_of(each.loads, isPlanned))
+                appendUnique(jars, &jar);
     addLoadingClasses(jars, points);
     addNativeClasses(jars, points);
+    addUsersOfLoaders(jars, points);
     return points;
 }
 

@@ -66,6 +66,15 @@ public:
                              (registersItself ? file_.name : call.constantClass).substr(0, longestString)),
                          .tolerated =
                              (call.catchesLinkErrors && !bodies_[i].throws) || isOnlyCalledWithCatch(i)});
+                    const auto method = file_.methods[i].name;
+                    described.loads.back().isCertain =
+                        !call.isConditional && !described.loads.back().tolerated &&
+                        (method == "<clinit>" || method == "main") &&
+                        // A handler that goes on may try another way.
+                        (!call.catchesLinkErrors ||
+                         std::ranges::count_if(bodies_[i].calls, [](const Call& other) {
+                             return wayOfLoading(other.method) || other.method.name.starts_with("load");
+                         }) == 1);
                     addWithCallers(i, loading);
                 }
         for (const ClassFile::Method& method : file_.methods)
@@ -106,6 +115,8 @@ void addConstants(const ClassFile& file, JavaClass& described) {
         const auto text = file.stringAt(index);
         if (!text.empty() && text.size() <= longestString)
             described.strings.emplace_back(text);
+        described.namesCLibrary =
+            described.namesCLibrary || isOneOf(file.textAt(index), "C_LIBRARY_NAME MATH_LIBRARY_NAME");
         const auto called = file.methodAt(index).name;
         if (called.empty())
             continue;
@@ -164,7 +175,8 @@ std::optional<JavaClass> describeClass(const ClassFile& file) {
     if (!way && !isJnaLibrary && file.nativeMethods.empty())
         return std::nullopt;
 
-    JavaClass described{.name = std::string(file.name), .isInterface = file.isInterface};
+    JavaClass described{
+        .name = std::string(file.name), .isPublic = file.isPublic, .isInterface = file.isInterface};
     described.hasInitialiser =
         std::ranges::find(file.methods, "<clinit>", &ClassFile::Method::name) != file.methods.end();
     addFunctions(file, described);

@@ -24,6 +24,8 @@ struct LibraryLoad {
     std::string boundClass = {};
     /// The code catches a failure and goes on.
     bool tolerated = false;
+    /// It is not tolerated, and runs whenever the class is initialised or its main() is called.
+    bool isCertain = false;
 };
 
 /// What one class does with native code.
@@ -40,10 +42,13 @@ struct JavaClass {
     /// The functions that JNA looks up for it: all at once for a class, each at its first call for an
     /// interface.
     std::vector<std::string> jnaFunctions = {};
+    bool isPublic = false;
     bool isInterface = false;
     std::vector<LibraryLoad> loads = {};
     /// It tells JNA to rename functions.
     bool mapsFunctionNames = false;
+    /// It takes the name of the C library from JNA.
+    bool namesCLibrary = false;
     /// Its public static methods without parameters that lead to one of its loads.
     std::vector<std::string> loadingMethods = {};
     bool hasInitialiser = false;

@@ -26,6 +26,19 @@ std::vector<EntryPoint> entryPointsOf(const Process& process, const Context& con
 /// The same for a jar whose libraries are absent.
 std::vector<EntryPoint> entryPointsWithoutNatives(const Jar& jar, const Context& context);
 
+/// For the libraries of one folder of a jar: classes call JNA, it looks there, and no code unpacks them
+/// another way.
+bool isLeftToJna(std::string_view folder, const std::vector<std::string>& paths, const Context& context,
+                 const ClassPath& classPath);
+/// Those of them that others need, where the jar's code unpacks files by name and never names these.
+std::set<std::string> neighboursLeftBehind(const std::vector<std::string>& paths, const Context& context,
+                                           const ClassPath& classPath);
+
+/// It lies in a folder of classes, which unpack it as they would from a jar.
+bool isResource(const Library& library, const ClassPath& classPath);
+/// The user gives such libraries to have them found by name.
+std::vector<std::string> foldersOfLooseLibraries(const Context& context, const ClassPath& classPath);
+
 /// The file was unpacked by one of the frameworks, whose rules then apply to it.
 bool isInFrameworkCache(std::string_view path);
 

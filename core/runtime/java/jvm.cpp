@@ -14,6 +14,7 @@ namespace loadlens {
 namespace {
 
 constexpr HostRules jvmRules = {
+    .name = "java",
     .kind = HostKind::Java,
     .product = "JVM",
     .typicalName = "the JVM",
@@ -145,14 +146,21 @@ public:
     void planPackages(const Context& context, std::vector<const Library*>& libraries,
                       Plan& plan) const override {
         planJdks(context, libraries, plan);
-        auto packed = takeLibraries(libraries, [&](const Library& library) {
-            return library.archive != nullptr ||
-                   (isInFrameworkCache(library.path) && context.hosts.hostOf(nullptr, this).runtime == this);
-        });
         const auto isJar = [](const auto& archive) { return archive->kind() == ArchiveKind::Jar; };
-        if (!packed.empty() || !context.inputs.classFiles.empty() ||
-            std::ranges::any_of(context.inputs.archives, isJar))
+        const auto isPacked = [&](const Library* library) {
+            return library->archive != nullptr ||
+                   (isInFrameworkCache(library->path) && context.hosts.hostOf(nullptr, this).runtime == this);
+        };
+        if (!context.inputs.classFiles.empty() || std::ranges::any_of(context.inputs.archives, isJar) ||
+            std::ranges::any_of(libraries, isPacked)) {
+            plan.classPath = context.classPath
+                                 ? context.classPath
+                                 : std::make_shared<const ClassPath>(context.inputs, context.progress);
+            auto packed = takeLibraries(libraries, [&](const Library& library) {
+                return isPacked(&library) || isResource(library, *plan.classPath);
+            });
             planClassPath(context, packed, plan);
+        }
         if (context.launch.libraryNames.empty())
             return;
         const HostProgram& host = context.hosts.hostOf(nullptr, this);
@@ -168,6 +176,11 @@ public:
         const auto before = stepsBeforeJdkLibrary(process.steps.front().path, context.files);
         process.steps.insert(process.steps.begin(), before.begin(), before.end());
         return process;
+    }
+
+    void addEntryPoints(const Context& context, const Plan& plan, Process& process) const override {
+        if (plan.classPath && context.launch.libraryNames.empty())
+            process.entryPoints = entryPointsOf(process, context, *plan.classPath);
     }
 
 private:
@@ -239,10 +252,7 @@ private:
         leaveOutBundles(context, libraries, plan);
         std::vector<Process> processes = planFolders(context, *classPath, libraries);
         assignStakes(context, *classPath, processes);
-        for (Process& process : processes) {
-            process.entryPoints = entryPointsOf(process, context, *classPath);
-            plan.processes.push_back(std::move(process));
-        }
+        std::ranges::move(processes, std::back_inserter(plan.processes));
         findAbsentNatives(context, *classPath, plan);
         findMixedReleases(context, *classPath, plan);
     }

@@ -2,7 +2,6 @@
 // and in which order decides what they find of each other. See JavaCPP's Loader, JNA's Native and DJL's
 // LibUtils.
 
-#include "binary/jni_names.h"
 #include "knowledge/tables.h"
 #include "model/paths.h"
 #include "model/text.h"
@@ -85,7 +84,7 @@ public:
         for (auto& [folder, group] : groups_) {
             group.framework = frameworkOf(folder, group);
             if (group.framework == Framework::None)
-                findLeftBehind(group);
+                leftBehind_.merge(neighboursLeftBehind(group.paths, context_, classPath_));
         }
         // Of a plain and a "-gpu" folder, the second has the longer lists.
         const auto isJavaCpp = [](const auto& entry) { return entry.second.framework == Framework::JavaCpp; };
@@ -98,7 +97,7 @@ public:
         if (!platformName.empty())
             presets_ = readJavaCppPresets(context_.inputs, platformName);
         for (const auto& [folder, group] : groups_) {
-            if (group.archive == nullptr)
+            if (group.archive == nullptr && group.framework != Framework::None)
                 offerCache(folder, group.framework);
             else if (group.framework != Framework::Jna)
                 for (const auto& path : group.paths)
@@ -123,53 +122,7 @@ private:
             return Framework::OnnxRuntime;
         if (matchesPattern(folder, "pytorch/*/*-*") || matchesPattern(folder, "jnilib/*-*/*"))
             return Framework::Djl;
-        return isLeftToJna(folder, group) ? Framework::Jna : Framework::None;
-    }
-
-    /// Classes call JNA, the libraries lie where it looks, and no code of the jar unpacks them another way.
-    bool isLeftToJna(std::string_view folder, const Group& group) const {
-        const Platform& platform = context_.target.platform;
-        const Jar* jar = classPath_.jarHolding(group.paths.front());
-        const auto isJni = [&](const std::string& path) {
-            return isJniLibrary(*context_.files.open(path).binary);
-        };
-        if (jar == nullptr || !classPath_.loadsAnything(LibraryLoad::Way::ThroughJna) ||
-            (!folder.empty() &&
-             !holds(valuesFor(toString(Platform{platform.os, platform.cpu}), "jna-folders"), folder)) ||
-            std::ranges::any_of(group.paths, isJni))
-            return false;
-        const auto unpacks = [](const JavaClass& each) { return each.readsResources || each.listsFiles; };
-        const auto isNamed = [&](const std::string& path) {
-            return mentionsAnywhere(*jar, bareNameOfLibrary(path));
-        };
-        const auto neighbours = neededNeighboursIn(group);
-        return std::ranges::none_of(jar->classes, unpacks) &&
-               (neighbours.empty() || !std::ranges::all_of(neighbours, isNamed));
-    }
-
-    /// The group's libraries that others of the group need.
-    std::vector<std::string> neededNeighboursIn(const Group& group) const {
-        std::set<std::string> needed;
-        for (const std::string& path : group.paths)
-            for (const auto name : context_.files.open(path).binary->neededNames())
-                needed.insert(context_.target.keyOf(fileNameOf(name)));
-        std::vector<std::string> neighbours;
-        std::ranges::copy_if(group.paths, std::back_inserter(neighbours), [&](const std::string& path) {
-            return needed.contains(context_.target.keyOf(fileNameOf(path)));
-        });
-        return neighbours;
-    }
-
-    /// The jar's own code unpacks files by name, and some names are nowhere in it.
-    void findLeftBehind(const Group& group) {
-        const Jar* jar = classPath_.jarHolding(group.paths.front());
-        if (jar == nullptr || group.paths.size() < 2 || !jar->known.empty() ||
-            std::ranges::none_of(jar->classes, &JavaClass::readsResources) ||
-            std::ranges::any_of(jar->classes, &JavaClass::listsFiles))
-            return;
-        for (const std::string& path : neededNeighboursIn(group))
-            if (!mentionsAnywhere(*jar, trim(bareNameOfLibrary(path), "0123456789-._")))
-                leftBehind_.insert(path);
+        return isLeftToJna(folder, group.paths, context_, classPath_) ? Framework::Jna : Framework::None;
     }
 
     void separateFromLeftBehind(Process& process) const {

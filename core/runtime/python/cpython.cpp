@@ -35,6 +35,7 @@ std::string versionInTag(std::string_view name) {
 namespace {
 
 constexpr HostRules cpythonRules = {
+    .name = "python",
     .kind = HostKind::Python,
     .product = "Python",
     .typicalName = "Python",
@@ -201,6 +202,7 @@ public:
             return process;
         // Code that prepares the search is in the packages above the file, or near them.
         constexpr int nearby = 2;
+        process.site = folder;
         Site site(folder, context.files);
         Modules modules(site, {context.target.platform.os, host.info.version}, context.progress);
         ImportWalk walk(modules, nearby);

@@ -130,7 +130,8 @@ void ImportWalk::importAt(const std::string& name, Reach reach, int hops) {
             else
                 known->second = std::max(known->second, reach);
         }
-        if (module->file == nullptr || hops > mostHops_)
+        if (module->file == nullptr || hops > mostHops_ ||
+            (only_ != nullptr && module->file->distribution != only_))
             continue;
         if (!done_.contains({module, ""}))
             sources.push_back(module);
@@ -152,6 +153,10 @@ void ImportWalk::runActions(Modules::Module& module, const Source& source, std::
         if (action.kind == Action::Kind::Import) {
             const std::string name = absoluteName(action.import, module);
             importAt(name, own, hops + 1);
+            const Modules::Module* parent = modules_.find(name.substr(0, name.rfind('.')));
+            if (own == Reach::Surely && parent != nullptr && parent->isPackage && parent->file != nullptr &&
+                topNameOf(name) == topNameOf(module.name) && modules_.find(name) == nullptr)
+                appendUnique(absentModules, name);
             if (const Modules::Module* imported = modules_.find(name);
                 imported != nullptr && imported->isPackage)
                 for (const std::string& member : action.import.names)
@@ -159,8 +164,7 @@ void ImportWalk::runActions(Modules::Module& module, const Source& source, std::
         } else if (action.kind == Action::Kind::Call) {
             call(module, source, action, own, hops + 1);
         } else if (action.kind == Action::Kind::LoadLibrary && module.file != nullptr) {
-            Reach& opens = opensLibraries[module.file->distribution];
-            opens = std::max(opens, own);
+            openings.push_back({&module, action.library, own});
         }
     }
 }

@@ -48,7 +48,9 @@ public:
     static constexpr int allHops = 200;
 
     /// Only the modules within `mostHops` imports and calls are read.
-    explicit ImportWalk(Modules& modules, int mostHops = allHops) : modules_(modules), mostHops_(mostHops) {}
+    /// With a distribution, only its own are.
+    explicit ImportWalk(Modules& modules, int mostHops = allHops, const Distribution* only = nullptr)
+        : modules_(modules), mostHops_(mostHops), only_(only) {}
 
     void import(const std::string& name, Reach reach = Reach::Surely);
     /// Code that is part of no module.
@@ -58,8 +60,16 @@ public:
     std::vector<std::pair<std::string, Reach>> extensions;
     /// The modules with source that were reached.
     std::vector<const Modules::Module*> sources;
-    /// How surely the code of each distribution opens libraries by hand.
-    std::map<const Distribution*, Reach> opensLibraries;
+    /// A call of ctypes or cffi that was reached.
+    struct Opening {
+        const Modules::Module* module = nullptr;
+        /// As in Action.
+        std::string library = {};
+        Reach reach = Reach::Never;
+    };
+    std::vector<Opening> openings;
+    /// The modules that a package surely imports from itself, and does not have.
+    std::vector<std::string> absentModules;
 
 private:
     void importAt(const std::string& name, Reach reach, int hops);
@@ -69,6 +79,7 @@ private:
 
     Modules& modules_;
     int mostHops_;
+    const Distribution* only_;
     /// How surely each module's top level, or one of its functions, has been run.
     std::map<std::pair<const Modules::Module*, std::string_view>, Reach> done_;
 };

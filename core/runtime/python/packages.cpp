@@ -116,11 +116,14 @@ void planSite(const Context& context, Site& site, const Package& asked,
     if (!asked.empty() && asked.front()->wheel != nullptr)
         context.files.overlayWheelsOn(host.sitePackages);
     Modules modules(site, {context.target.platform.os, host.info.version}, context.progress);
+    const std::size_t firstProcess = plan.processes.size();
     std::set<const Distribution*> planned;
     plan.isProvisional = plan.isProvisional || !context.thorough;
     // Those with native code first, so that a fault is told from the package that it is in.
     for (const bool withLibraries : {true, false})
         for (const Distribution* distribution : asked) {
+            if (!withLibraries && distribution->libraries.empty() && !planned.contains(distribution))
+                planPurePackage({distribution}, host, modules, context, plan);
             if (distribution->libraries.empty() == withLibraries || planned.contains(distribution) ||
                 paths.empty() || (!withLibraries && !context.thorough))
                 continue;
@@ -130,6 +133,8 @@ void planSite(const Context& context, Site& site, const Package& asked,
             if (!process.steps.empty())
                 plan.processes.push_back(std::move(process));
         }
+    for (Process& process : std::span(plan.processes).subspan(firstProcess))
+        process.site = site.folder();
 }
 
 /// Files that an installer puts outside the site, or that lack the name of a library.

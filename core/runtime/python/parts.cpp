@@ -8,34 +8,8 @@
 
 #include <fmt/format.h>
 
-#include <utility>
-
 namespace loadlens::python {
 namespace {
-
-std::string canonical(std::string_view name) {
-    return replaced(replaced(lowerAscii(name), "-", "_"), ".", "_");
-}
-
-/// "sndfile" for libsndfile_x86_64.so, and for a pattern such as "libsndfile_{}.so".
-std::string stemOfWord(std::string_view word) {
-    std::string stem = bareNameOfLibrary(replaced(word, "\\", "/"));
-    for (const std::string_view cpu : {"x86_64", "amd64", "x64", "arm64", "aarch64"})
-        stem = replaced(stem, cpu, "");
-    return stem.substr(0, std::min(stem.find_first_of("{%*"), stem.find_last_not_of("0123456789-._") + 1));
-}
-
-/// Code may add to the name: "libportaudio" + "64bit" + ".dll".
-bool isAmong(const std::string& library, const std::set<std::string>& stems) {
-    constexpr std::size_t shortestStart = 6;
-    for (std::string stem = stemOfWord(library); !stem.empty(); stem.pop_back()) {
-        if (stems.contains(stem))
-            return true;
-        if (stem.size() <= shortestStart)
-            break;
-    }
-    return false;
-}
 
 class PartsOfPackage {
 public:
@@ -117,50 +91,17 @@ private:
                 appendUnique(needs_.startUpCode, module);
     }
 
-    /// The modules that are named as the distribution is; else all its public ones.
     void importPackage() {
-        std::vector<std::string> others;
-        for (const Distribution* distribution : package_) {
+        for (const Distribution* distribution : package_)
             for (const std::string& name : distribution->pthFiles)
                 walk_.run(modules_.readPth(*site_.find(name)));
-            for (const std::string& top : distribution->topNames)
-                if (!contains(top, ".") && modules_.find(top) != nullptr &&
-                    !isOneOf(top, "test tests examples docs benchmarks"))
-                    appendUnique(canonical(top) == canonical(distribution->name) ? needs_.modules : others,
-                                 top);
-        }
-        const auto isPrivate = [](const std::string& name) { return name.starts_with('_'); };
-        if (!std::ranges::all_of(others, isPrivate))
-            std::erase_if(others, isPrivate);
-        if (needs_.modules.empty())
-            needs_.modules = others;
-        enterNamespaces();
+        needs_.modules = topModulesOf(package_, modules_);
         for (const std::string& name : needs_.modules)
             walk_.import(name);
         addStartUpCode(walk_);
         reachedCode_.insert(walk_.sources.begin(), walk_.sources.end());
         importing_ = needs_.modules.empty() ? "importing it"
                                             : fmt::format(R"("import {}")", listOf(needs_.modules, 2));
-    }
-
-    /// A folder without __init__.py only groups packages, which may be of many distributions.
-    void enterNamespaces() {
-        std::vector<std::string> open = std::exchange(needs_.modules, {});
-        for (std::size_t next = 0; next < open.size(); ++next) {
-            const Modules::Module* module = modules_.find(open[next]);
-            if (module == nullptr ||
-                (module->file != nullptr && !holds(package_, module->file->distribution)))
-                continue;
-            const bool isNamespace = module->file == nullptr && module->extensions.empty();
-            auto members = isNamespace ? modules_.publicModulesIn(open[next]) : std::vector<std::string>();
-            const auto isPackage = [&](const std::string& name) {
-                return modules_.find(name) != nullptr && modules_.find(name)->isPackage;
-            };
-            if (!members.empty() && std::ranges::all_of(members, isPackage))
-                open.insert(open.end(), members.begin(), members.end());
-            else
-                needs_.modules.push_back(open[next]);
-        }
     }
 
     bool isOnlyNativeFile() const { return extensions_.size() + libraries_.size() == 1; }
@@ -206,8 +147,8 @@ private:
             return holds(package_, module->file->distribution);
         };
         Reach reach = Reach::Never;
-        for (const Distribution* distribution : package_)
-            reach = std::max(reach, walk_.opensLibraries[distribution]);
+        for (const ImportWalk::Opening& opening : walk_.openings)
+            reach = isOwn(opening.module) ? std::max(reach, opening.reach) : reach;
         if (std::ranges::none_of(needs_.startUpCode, isOwn) ||
             (reach == Reach::Never && !extensions_.empty()))
             return;
@@ -219,9 +160,11 @@ private:
             const std::vector<std::string> copies = copiesInNamedPackages(name);
             if (!copies.empty())
                 part.choice = fmt::format("the copies of {}", fileNameOf(name));
-            else if (extensions_.empty() && !hasStandIn(name))
+            else if (extensions_.empty() && !hasStandIn(name) && reach != Reach::Tolerated)
                 part.choice = "the libraries that " + package_.front()->name + " opens";
-            part.stakeIfIncomplete = hasStandIn(name) || !copies.empty() ? Stake::None : Stake::Essential;
+            part.stakeIfIncomplete = hasStandIn(name) || !copies.empty() || reach == Reach::Tolerated
+                                         ? Stake::None
+                                         : Stake::Essential;
             add(part);
             for (const std::string& copy : copies) {
                 part.name = copy;
@@ -356,14 +299,20 @@ private:
             Part part{.name = name,
                       .role = fmt::format("Only the module {} needs it, which {} does not load.", module,
                                           importing_)};
-            if (isOpaque) {
+            const auto skipsIt = [&](const Modules::Module* each) {
+                return each->source && holds(each->source->skippedImports, topNameOf(fileNameOf(name)));
+            };
+            if (isOpaque && std::ranges::any_of(reachedCode_, skipsIt)) {
+                part.role = fmt::format(
+                    "Only the module {} needs it, which the package does not import on this system.", module);
+            } else if (isOpaque) {
                 part = {
                     .name = name,
                     .stake = Stake::Undecided,
                     .guess = fmt::format(
                         "The package needs its module {}, which it imports in a way that only a run shows",
                         module)};
-            } else if (!hasCore) {
+            } else if (!hasCore && std::ranges::none_of(reachedCode_, skipsIt)) {
                 part.choice = "the modules of " + package_.front()->name;
                 part.stakeIfIncomplete = Stake::Undecided;
             }

@@ -28,6 +28,18 @@ struct PackageNeeds {
     std::vector<const Modules::Module*> startUpCode;
 };
 
+/// The modules that are named as the distribution is; else all its public ones.
+std::vector<std::string> topModulesOf(const Package& package, Modules& modules);
+
+/// What a word in Python code and a library's file name have in common, if the one means the other.
+std::string stemOfWord(std::string_view word);
+bool isAmong(const std::string& library, const std::set<std::string>& stems);
+
+/// For a package without native files: the libraries of the machine that importing it opens, and the compiled
+/// modules that it lacks.
+void planPurePackage(const Package& package, const HostProgram& host, Modules& modules,
+                     const Context& context, Plan& plan);
+
 /// `own` names the package's native files that are judged, or lost.
 PackageNeeds needsOf(const Package& package, const std::vector<std::string>& own, Site& site,
                      Modules& modules, const Context& context);

@@ -34,6 +34,8 @@ public:
     /// Reads a distribution only when one of its packages is asked for.
     Site(std::string folder, Files& files);
 
+    /// Empty for wheels.
+    const std::string& folder() const { return folder_; }
     /// Those that have files in this top-level package, or are this module.
     std::vector<const Distribution*> distributionsOf(std::string_view topName);
     const std::deque<Distribution>& allDistributions();

@@ -49,8 +49,12 @@ public:
 
     Source read() {
         constexpr std::size_t longestWord = 100;
-        source_.sharesSymbols = std::ranges::any_of(
-            statements_.tokens, [](const Token& token) { return token.is("RTLD_GLOBAL"); });
+        const auto names = [&](std::string_view name) {
+            return std::ranges::any_of(statements_.tokens,
+                                       [&](const Token& token) { return token.is(name); });
+        };
+        source_.sharesSymbols = names("RTLD_GLOBAL");
+        source_.makesModules = names("modules") || names("meta_path") || names("__path__");
         for (const Token& token : statements_.tokens)
             if (token.kind == Token::Kind::String && token.text.size() > 1 &&
                 token.text.size() <= longestWord && !contains(token.text, " "))
@@ -134,6 +138,8 @@ private:
             readSimple(tokensAt(at), rest);
             const Place branch = rest.atMost(!value ? Reach::Perhaps : *value ? Reach::Surely : Reach::Never);
             readBlock(block, branch);
+            if (branch.reach == Reach::Never)
+                noteSkippedImports(block);
             if (branch.reach != Reach::Never && block.end != block.begin &&
                 tokensAt(block.end - 1).front().is("return"))
                 place.reach = std::min(place.reach, branch.reach == Reach::Surely && value ? Reach::Never
@@ -146,6 +152,13 @@ private:
                 break;
         }
         return at;
+    }
+
+    void noteSkippedImports(Range block) {
+        for (std::size_t at = block.begin; at < block.end; ++at)
+            if (const Tokens tokens = tokensAt(at); tokens.front().is("import") || tokens.front().is("from"))
+                for (const Token& token : tokens)
+                    source_.skippedImports.emplace_back(token.text);
     }
 
     /// An "except" that would catch a failed load, and neither raises nor exits.
@@ -180,6 +193,8 @@ private:
         const std::size_t handlersStart = place.actions->size();
         for (const Range& handler : handlers)
             readBlock(handler, place.atMost(Reach::Tolerated));
+        if (place.reach > Reach::Tolerated)
+            demandLibraries(std::span(*place.actions).subspan(handlersStart));
         demandSecondTries(*place.actions, bodyStart, handlersStart, place.reach);
         for (; startsWith(at, end, "else") || startsWith(at, end, "finally"); at = blockOf(at, end).end)
             readBlock(blockOf(at, end), place.atMost(swallows ? Reach::Perhaps : Reach::Surely));
@@ -209,12 +224,23 @@ private:
                 actions[i].reach = second->second->reach = std::min(reach, Reach::Perhaps);
     }
 
+    static void demandLibraries(std::span<Action> actions) {
+        for (Action& action : actions)
+            if (action.kind == Action::Kind::LoadLibrary && action.reach == Reach::Tolerated)
+                action.reach = Reach::Perhaps;
+    }
+
     void readSimple(Tokens tokens, const Place& place) {
         if (place.reach == Reach::Never)
             return;
         const auto addImport = [&](Import import) {
             place.actions->push_back({.reach = place.reach, .import = std::move(import)});
         };
+        // Code that tries several libraries gives up in the end, if only in the function's caller.
+        if (tokens.front().is("raise"))
+            for (std::vector<Action>* actions : opening_)
+                if (actions == place.actions || actions != &source_.actions.at(""))
+                    demandLibraries(*actions);
         if (tokens.front().is("import")) {
             for (std::string& name : namesInList(tokens.subspan(1)))
                 addImport({.module = std::move(name)});
@@ -250,6 +276,9 @@ private:
                              std::string(trim(name, "."))};
         } else if (opensLibrary(function) && !source_.actions.contains(function)) {
             action.kind = Action::Kind::LoadLibrary;
+            opening_.insert(place.actions);
+            if (hasConstant || (at + 2 < tokens.size() && tokens[at + 2].is("None")))
+                action.library = tokens[at + 2].text;
         } else if (function == "add_dll_directory" || function == "AddDllDirectory" ||
                    function == "SetDllDirectoryW") {
             action.kind = Action::Kind::AddDllFolder;
@@ -265,6 +294,8 @@ private:
     const Statements statements_;
     const Interpreter& interpreter_;
     Switches switches_;
+    /// The functions that open libraries.
+    std::set<std::vector<Action>*> opening_;
     Source source_;
 };
 

@@ -34,6 +34,8 @@ struct Action {
     /// For the call "a.f()": "f", and "a", which is empty for a plain "f()".
     std::string function = {};
     std::string qualifier = {};
+    /// The library that is opened, where it is a constant; "None" for the process itself.
+    std::string library = {};
 };
 
 /// What a module's source does, as far as reading it tells.
@@ -43,12 +45,16 @@ struct Source {
     std::map<std::string, std::vector<Action>, std::less<>> actions;
     /// Its short strings without spaces, among which are the names of the libraries that it opens.
     std::vector<std::string> words;
+    /// The last parts of the modules that it would import on another system, or never.
+    std::vector<std::string> skippedImports;
     /// Some code of it calls ctypes or cffi to open a library, or adds a folder for DLLs.
     bool loadsByHand = false;
     /// It calls ctypes.util.find_library.
     bool asksTheMachine = false;
     /// It names RTLD_GLOBAL, by which one library's symbols serve all that follow.
     bool sharesSymbols = false;
+    /// It names sys.modules, sys.meta_path or __path__, so a module may exist without a file.
+    bool makesModules = false;
 };
 
 /// It is of a package's second way to its native code, through cffi, which wheels for CPython leave unbuilt.
