@@ -96,6 +96,7 @@ add_library(loadlens-core STATIC
     runtime/python/cpython.cpp
     runtime/python/import_walk.cpp
     runtime/python/names.cpp
+    runtime/python/own_files.cpp
     runtime/python/packages.cpp
     runtime/python/parts.cpp
     runtime/python/pure_packages.cpp

@@ -79,11 +79,8 @@ private:
         for (const Install& install : installs_)
             inputs.libraries.push_back({install.file->path, {target_.platform}});
         const Selection selection{target_.platform, true, allLibraries(inputs)};
-        const Analysis analysis{{launch_, target_, inputs, selection, hosts_, files_, progress_},
-                                request_,
-                                plan,
-                                graph,
-                                target_.platform};
+        const Context context{launch_, target_, inputs, selection, hosts_, files_, progress_};
+        const Analysis analysis{context, request_, plan, graph, target_.platform};
         trial.findings = runChecks(analysis);
         trial.machine = checkGpu(analysis, trial.findings, [this] { return askDriver(); }).machine;
         weighGuesses(analysis, trial.findings);

@@ -166,6 +166,28 @@ private slots:
         EXPECT(fails(judge(ClassBuilder(api).catching().loadsByName("y").calls("java/lang/System", "exit"))));
     }
 
+    void aHelperOnThePathDoesNotReplaceTheJarsOwnLibrary() {
+        TempFolder folder;
+        folder.write("lib/helper.dll", dll());
+        const auto api =
+            ClassBuilder("org/x/Api").native("f").catching().loadsByName("helper").unpacks("x.dll");
+        Request request =
+            onCleanWindows({folder.write("x.jar", jarOf(api).add("arm64/x.dll", dll(Cpu::Arm64).bytes()))});
+        request.libraryPath = {folder.path("lib")};
+        EXPECT(findsOnly(predict(request), {FindingCode::NoNativeForPlatform, "x.jar"}));
+    }
+
+    void aLibraryThatEveryOtherCpuHasIsMissed() {
+        const auto library = [](Cpu cpu) { return dll(cpu).exports({"Java_org_x_Api_f"}).bytes(); };
+        ZipBuilder jar = jarOf(ClassBuilder("org/x/Api").native("f").unpacks("core.dll").unpacks("extra.dll"))
+                             .add("x86/core.dll", library(Cpu::X86))
+                             .add("arm64/core.dll", library(Cpu::Arm64))
+                             .add("arm64/extra.dll", library(Cpu::Arm64));
+        EXPECT(isSilent(judgeJars({{"x.jar", ZipBuilder(jar).add("x64/core.dll", library(Cpu::X64))}})));
+        EXPECT(findsOnly(judgeJars({{"x.jar", jar.add("x64/extra.dll", library(Cpu::X64))}}),
+                         {FindingCode::MissingLibrary, "core.dll"}));
+    }
+
     void aResourceAtAnotherPathIsNamed() {
         const auto jar =
             jarOf(ClassBuilder("a/Loader").unpacks("/native/x.dll")).add("natives/x.dll", jniDll().bytes());

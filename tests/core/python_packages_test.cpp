@@ -118,6 +118,36 @@ private slots:
                          {FindingCode::MissingLibrary, "engine.dll", {"RECORD"}}));
     }
 
+    void sourceStandsInForALostModuleUnlessCythonBuildsOnIt() {
+        const auto besideModuleWith = [](const std::string& text) {
+            return judgeWheel({{"pkg/__init__.py", "from . import user, base"},
+                               {"pkg/user.pyd", pythonModule("user").section(".text2", text).bytes()},
+                               {"pkg/base.py", "pass"},
+                               {"pkg/base.pyd", ""}});
+        };
+        EXPECT(findsOnly(besideModuleWith("pkg.base"),
+                         {FindingCode::MissingLibrary, "base.pyd", {"takes the source"}, Severity::Warning}));
+        EXPECT(
+            findsOnly(besideModuleWith("pkg.base __pyx_capi__"), {FindingCode::MissingLibrary, "base.pyd"}));
+    }
+
+    void aLostLibraryUnderSeveralPartsFailsThePackage() {
+        const auto withSecondPartNeeding = [](const std::string& library) {
+            return judgeWheel({{"pkg/__init__.py", "from . import _core"},
+                               {"pkg/_core.pyd", pythonModule("_core").bytes()},
+                               {"pkg/a/__init__.py", "from . import _a"},
+                               {"pkg/a/_a.pyd", pythonModule("_a").imports("middle.dll").bytes()},
+                               {"pkg/b/__init__.py", "from . import _b"},
+                               {"pkg/b/_b.pyd", pythonModule("_b").imports(library).bytes()},
+                               {"pkg.libs/middle.dll", dll().imports("base.dll").bytes()},
+                               {"pkg.libs/other.dll", dll().bytes()},
+                               {"pkg.libs/base.dll", ""}});
+        };
+        EXPECT(findsOnly(withSecondPartNeeding("middle.dll"), {FindingCode::MissingLibrary, "base.dll"}));
+        EXPECT(findsOnly(withSecondPartNeeding("other.dll"),
+                         {FindingCode::MissingLibrary, "base.dll", {}, Severity::Warning}));
+    }
+
     void aLibraryThatIsOpenedByHandMattersUnlessTheCodeGoesOn() {
         const auto opening = [](const std::string& rest) {
             return judgeWheel(

@@ -47,7 +47,7 @@ public:
             finding.subject = name;
             finding.message = fmt::format("{} is missing from {}", name, jar_.name());
             finding.cause.clear();
-            finding.evidence = {"Its code names that library, and the jar has it for every other platform."};
+            finding.evidence = {"Its code names that library, and the jar has it for the other platforms."};
             finding.fixes = {{"Download or build the jar again"}};
             natives_.plan.findings.push_back(std::move(finding));
             return;
@@ -80,7 +80,6 @@ private:
     }
 
     void add(const JavaClass& each) {
-
         // Bindings to the systems' own libraries come for every OS, and the code picks among them.
         const bool isForOneOs = isListed(each.name, "os-specific-classes") || each.namesCLibrary;
         if (!each.nativeMethods.empty())
@@ -143,21 +142,33 @@ private:
         const auto own = natives_.own.find(&jar_);
         std::map<std::string, std::set<std::string>> namesOfPlatform;
         std::set<Os> systems;
-        for (const Library* library : foreign_) {
-            namesOfPlatform[toString(library->platforms.front())].insert(bareNameOfLibrary(library->path));
+        for (const Library* library : foreign_)
             systems.insert(library->platforms.front().os);
-        }
+        const auto hasThisOsOn = [&](Cpu cpu) {
+            return std::ranges::any_of(foreign_, [&](const Library* library) {
+                return library->platforms.front().os == natives_.platform.os &&
+                       library->platforms.front().cpu == cpu;
+            });
+        };
+        // What this OS has on two unrelated CPUs is for no CPU in particular, whatever other systems have.
+        const bool thisOsTells = hasThisOsOn(Cpu::X86) && hasThisOsOn(Cpu::Arm64);
+        for (const Library* library : foreign_)
+            if (!thisOsTells || library->platforms.front().os == natives_.platform.os)
+                namesOfPlatform[toString(library->platforms.front())].insert(
+                    bareNameOfLibrary(library->path));
         if (own == natives_.own.end() || (systems.size() < 2 && !systems.contains(natives_.platform.os)))
             return {};
+
         const auto isEverywhere = [&](const std::string& name) {
             return std::ranges::all_of(namesOfPlatform,
                                        [&](const auto& platform) { return platform.second.contains(name); });
         };
+        const auto isShared = [&](const std::string& name) { return thisOsTells || isEverywhere(name); };
         std::vector<std::string> here;
         for (const Library* library : own->second)
             here.push_back(bareNameOfLibrary(library->path));
         for (const std::string& name : namesOfPlatform.begin()->second)
-            if (isEverywhere(name) && !holds(here, name) && std::ranges::any_of(here, isEverywhere) &&
+            if (isEverywhere(name) && !holds(here, name) && std::ranges::any_of(here, isShared) &&
                 mentionsAnywhere(jar_, name)) {
                 const bool hasPrefix = natives_.context.target.isWindows() &&
                                        fileNameOf(own->second.front()->path).starts_with("lib");
@@ -212,7 +223,16 @@ private:
 
     bool usesInstalled(Severity severity) const {
         std::vector<std::string> patterns;
+        const auto isShippedForOthers = [&](const std::string& name) {
+            return std::ranges::any_of(foreign_, [&](const Library* library) {
+                return contains(bareNameOfLibrary(library->path), name);
+            });
+        };
         std::ranges::transform(names_, std::back_inserter(patterns), bareNameOfLibrary);
+        // Code also loads what its own library needs first, such as the JDK's jawt.
+        if (!foreign_.empty() && !nativeClasses_.empty())
+            std::erase_if(patterns, std::not_fn(isShippedForOthers));
+
         // Bindings bring a library along for Windows, and elsewhere take the system's.
         for (const Library* library : usesJna() && names_.empty() ? foreign_ : std::vector<const Library*>())
             appendUnique(patterns, std::string(trim(bareNameOfLibrary(library->path), "0123456789-._")));

@@ -4,6 +4,7 @@
 
 #include "model/paths.h"
 #include "model/text.h"
+#include "runtime/python/own_files.h"
 #include "runtime/python/python_planning.h"
 
 #include <fmt/format.h>
@@ -16,29 +17,27 @@ public:
     PartsOfPackage(const Package& package, const std::vector<std::string>& own, Site& site, Modules& modules,
                    const Context& context)
         : package_(package), site_(site), modules_(modules), context_(context),
-          walk_(modules, context.thorough ? ImportWalk::allHops : 0) {
-        for (const std::string& name : own) {
-
-            (isExtension(name) ? extensions_ : libraries_).push_back(name);
-            isIncomplete_ = isIncomplete_ || fileOf(name) == nullptr;
-        }
-    }
-
+          walk_(modules, context.thorough ? ImportWalk::allHops : 0), own_(own, site, context.files) {}
     PackageNeeds find() {
         importPackage();
         if (!context_.thorough)
             return findProvisionally();
         addOpenedByHand();
         addReached();
-        if (!hasOwnPart() && (!extensions_.empty() || !libraries_.empty()))
+        if (!hasOwnPart() && (!own_.extensions.empty() || !own_.libraries.empty()))
             addForPublicModules();
-        else if (isIncomplete_)
+        else if (own_.isIncomplete)
             readPublicModules();
         addOtherExtensions();
         addOtherLibraries();
         for (Part& part : needs_.parts)
-            if (const Binary* file = fileOf(part.name); file != nullptr && !file->damage.empty())
+            if (const Binary* file = own_.fileOf(part.name); file != nullptr && !file->damage.empty()) {
                 part = {.name = part.name, .stake = Stake::Essential};
+            } else if (part.stake < Stake::Essential && demandedBy_.contains(part.name) &&
+                       sharesLostLibrary(part.name)) {
+                part.role = "Several parts of the package need the lost file.";
+                part.stakeIfIncomplete = Stake::Essential;
+            }
         return std::move(needs_);
     }
 
@@ -46,29 +45,11 @@ private:
     /// Loads everything, by what the package's first file tells.
     PackageNeeds findProvisionally() {
         addReached();
-        for (const std::string& name : extensions_)
+        for (const std::string& name : own_.extensions)
             add({.name = name, .stake = Stake::Undecided});
-        for (const std::string& name : libraries_)
-            add({.name = name, .stake = extensions_.empty() ? Stake::Undecided : Stake::Optional});
+        for (const std::string& name : own_.libraries)
+            add({.name = name, .stake = own_.extensions.empty() ? Stake::Undecided : Stake::Optional});
         return std::move(needs_);
-    }
-
-    /// Null for one that is lost.
-    const Binary* fileOf(const std::string& name) {
-        const Site::File& file = *site_.find(name);
-        return site_.isLost(file) ? nullptr : context_.files.open(file.path).binary;
-    }
-
-    bool isExtension(const std::string& name) {
-        const Binary* file = fileOf(name);
-        if (!isNamedAsExtension(name))
-            return false;
-        if (file != nullptr && (file->exportsPrefix("PyInit_") || file->exportsPrefix("PyModExport_")))
-            return true;
-        // A plain "a.so" may as well be a library.
-        const auto fileName = fileNameOf(name);
-        return fileName.substr(topNameOf(fileName).size()) != ".so" ||
-               (file == nullptr && !fileName.starts_with("lib"));
     }
 
     /// Of two needs for one file, the higher counts.
@@ -82,7 +63,7 @@ private:
 
     bool hasOwnPart() const {
         const auto isAdded = [&](const std::string& name) { return indexOf_.contains(name); };
-        return std::ranges::any_of(extensions_, isAdded) || std::ranges::any_of(libraries_, isAdded);
+        return std::ranges::any_of(own_.extensions, isAdded) || std::ranges::any_of(own_.libraries, isAdded);
     }
 
     void addStartUpCode(const ImportWalk& walk) {
@@ -104,19 +85,17 @@ private:
                                             : fmt::format(R"("import {}")", listOf(needs_.modules, 2));
     }
 
-    bool isOnlyNativeFile() const { return extensions_.size() + libraries_.size() == 1; }
-
     void addTolerated(const std::string& name) {
         add({.name = name,
              .role = fmt::format("Only the module {} needs it, and the package goes on without that.",
                                  moduleNameOf(name)),
-             .stakeIfIncomplete = !isIncomplete_ || !isImportedByAFunction(name) ? Stake::None
-                                  : isOnlyNativeFile()                           ? Stake::Essential
-                                                                                 : Stake::Undecided});
+             .stakeIfIncomplete = !own_.isIncomplete || !isImportedByAFunction(name) ? Stake::None
+                                  : own_.count() == 1                                ? Stake::Essential
+                                                                                     : Stake::Undecided});
     }
 
     void addReached() {
-        for (const std::string& name : libraries_)
+        for (const std::string& name : own_.libraries)
             if (isLoadedFirst(site_.find(name)->path, context_.target))
                 add({.name = name, .stake = Stake::Essential, .role = importing_ + " loads it."});
         for (const auto& [name, reach] : walk_.extensions) {
@@ -136,7 +115,7 @@ private:
     std::set<std::string> stemsInOwnCode() const {
         std::set<std::string> stems;
         for (const Modules::Module* module : reachedCode_)
-            if (holds(package_, module->file->distribution) && module->source && !libraries_.empty())
+            if (holds(package_, module->file->distribution) && module->source && !own_.libraries.empty())
                 std::ranges::transform(module->source->words, std::inserter(stems, stems.end()), stemOfWord);
         return stems;
     }
@@ -150,17 +129,17 @@ private:
         for (const ImportWalk::Opening& opening : walk_.openings)
             reach = isOwn(opening.module) ? std::max(reach, opening.reach) : reach;
         if (std::ranges::none_of(needs_.startUpCode, isOwn) ||
-            (reach == Reach::Never && !extensions_.empty()))
+            (reach == Reach::Never && !own_.extensions.empty()))
             return;
         const std::set<std::string> stems = stemsInOwnCode();
-        for (const std::string& name : libraries_) {
+        for (const std::string& name : own_.libraries) {
             if (!isAmong(name, stems))
                 continue;
             Part part{.name = name, .role = "The package's code opens it by hand."};
             const std::vector<std::string> copies = copiesInNamedPackages(name);
             if (!copies.empty())
                 part.choice = fmt::format("the copies of {}", fileNameOf(name));
-            else if (extensions_.empty() && !hasStandIn(name) && reach != Reach::Tolerated)
+            else if (own_.extensions.empty() && !hasStandIn(name) && reach != Reach::Tolerated)
                 part.choice = "the libraries that " + package_.front()->name + " opens";
             part.stakeIfIncomplete = hasStandIn(name) || !copies.empty() || reach == Reach::Tolerated
                                          ? Stake::None
@@ -192,10 +171,11 @@ private:
         const auto findsLibraries = [](const Modules::Module* module) {
             return module->source->asksTheMachine;
         };
-        return fileOf(name) == nullptr &&
-               (std::ranges::any_of(
-                    libraries_,
-                    [&](const std::string& other) { return isAlike(other) && fileOf(other) != nullptr; }) ||
+        return own_.fileOf(name) == nullptr &&
+               (std::ranges::any_of(own_.libraries,
+                                    [&](const std::string& other) {
+                                        return isAlike(other) && own_.fileOf(other) != nullptr;
+                                    }) ||
                 (std::ranges::any_of(needs_.startUpCode, findsLibraries) &&
                  std::ranges::any_of(context_.target.glibc.cache.entries(), isAlike, &LdCache::Entry::path)));
     }
@@ -213,11 +193,11 @@ private:
             addStartUpCode(walk);
             reachedCode_.insert(walk.sources.begin(), walk.sources.end());
             for (const auto& [name, reach] : walk.extensions)
-                if (holds(extensions_, name) && reach == Reach::Tolerated)
+                if (holds(own_.extensions, name) && reach == Reach::Tolerated)
                     tolerated_.insert(name);
-                else if (holds(extensions_, name))
+                else if (holds(own_.extensions, name))
                     needsOfModule[module].push_back(name);
-            const auto isOwn = [&](const auto& reached) { return holds(extensions_, reached.first); };
+            const auto isOwn = [&](const auto& reached) { return holds(own_.extensions, reached.first); };
             if (std::ranges::none_of(walk.extensions, isOwn))
                 std::ranges::copy(modules_.publicModulesIn(module), std::back_inserter(open));
         }
@@ -234,7 +214,7 @@ private:
     /// every user needs.
     void addForPublicModules() {
         const auto needsOfModule = readPublicModules();
-        for (const std::string& name : extensions_) {
+        for (const std::string& name : own_.extensions) {
             const auto needsIt = [&](const auto& module) { return holds(module.second, name); };
             if (demandedBy_.contains(name) && std::ranges::all_of(needsOfModule, needsIt))
                 add({.name = name,
@@ -261,39 +241,46 @@ private:
     }
 
     /// Compiled modules import others from C, where only their bytes tell of it.
-    bool isNamedByCompiledCode(std::string_view name) {
+    bool isNamedByCompiledCode(std::string_view name, std::string_view alsoNaming = {}) {
         return std::ranges::any_of(needs_.parts, [&](const Part& part) {
-            const Binary* file = part.stake > Stake::Optional ? fileOf(part.name) : nullptr;
-            return file != nullptr && contains(file->bytes().text(), name);
+            const Binary* file = part.stake > Stake::Optional ? own_.fileOf(part.name) : nullptr;
+            return file != nullptr && contains(file->bytes().text(), name) &&
+                   contains(file->bytes().text(), alsoNaming);
         });
     }
 
     /// A library that separate parts of the package build on is not one of those parts.
     bool sharesLostLibrary(const std::string& extension) {
-        const auto needs = [&](const std::string& user, const std::string& library) {
-            const Binary* file = fileOf(user);
-            return file != nullptr && holds(file->neededNames(), fileNameOf(library));
-        };
-        return std::ranges::any_of(libraries_, [&](const std::string& library) {
-            return fileOf(library) == nullptr && needs(extension, library) &&
-                   std::ranges::any_of(demandedBy_, [&](const auto& other) {
-                       return folderOf(other.first) != folderOf(extension) && needs(other.first, library);
-                   });
+        return std::ranges::any_of(own_.libraries, [&](const std::string& library) {
+            if (own_.fileOf(library) != nullptr || !own_.needs(extension, library))
+                return false;
+            return std::ranges::any_of(demandedBy_, [&](const auto& other) {
+                return folderOf(other.first) != folderOf(extension) && own_.needs(other.first, library);
+            });
         });
+    }
+
+    /// Cython's modules share C functions and structures, which the source cannot supply.
+    void addWithSource(const std::string& name, const std::string& module) {
+        if (own_.fileOf(name) == nullptr && isNamedByCompiledCode(module, "__pyx_capi__"))
+            add({.name = name,
+                 .role = fmt::format("Another compiled module builds on {}.", module),
+                 .stakeIfIncomplete = Stake::Essential});
+        else
+            add({.name = name, .role = fmt::format("Python takes the source of {} in its place.", module)});
     }
 
     void addOtherExtensions() {
         const bool hasCore = hasOwnPart();
         // Where no source shows what is used, it may be any of them.
         const bool isOpaque = !hasCore && demandedBy_.empty() && !walk_.sources.empty();
-        for (const std::string& name : extensions_) {
+        for (const std::string& name : own_.extensions) {
             if (indexOf_.contains(name))
                 continue;
             const std::string module = moduleNameOf(name);
             if (const Modules::Module* found = modules_.find(module);
                 found != nullptr && found->file != nullptr) {
-                add({.name = name,
-                     .role = fmt::format("Python takes the source of {} in its place.", module)});
+                addWithSource(name, module);
                 continue;
             }
             Part part{.name = name,
@@ -319,14 +306,14 @@ private:
             if (const auto user = demandedBy_.find(name); user != demandedBy_.end()) {
                 part.role =
                     fmt::format("The module {} needs it, though {} does not.", user->second, importing_);
-                part.stakeIfIncomplete = !hasCore || sharesLostLibrary(name) ? Stake::Essential : Stake::None;
+                part.stakeIfIncomplete = !hasCore ? Stake::Essential : Stake::None;
             }
-            if (isIncomplete_ && fileOf(name) == nullptr &&
+            if (own_.isIncomplete && own_.fileOf(name) == nullptr &&
                 (isNamedByCompiledCode(module) || isNamedByCompiledCode(fileNameOf(name)))) {
                 part.role = fmt::format("Another compiled module imports {}.", module);
                 part.stakeIfIncomplete = Stake::Essential;
             }
-            if (extensions_.size() == 1)
+            if (own_.extensions.size() == 1)
                 part.stakeIfIncomplete = Stake::Essential;
             add(std::move(part));
             // Its own packages are imported first, and may add folders.
@@ -344,11 +331,11 @@ private:
         const bool hasOnlyLibraries = !hasOwnPart();
         const bool hasCode = std::ranges::any_of(reachedCode_, doesSomething);
         const std::set<std::string> named = hasOnlyLibraries ? stemsInOwnCode() : std::set<std::string>();
-        for (const std::string& name : libraries_) {
-            const Binary* file = fileOf(name);
+        for (const std::string& name : own_.libraries) {
+            const Binary* file = own_.fileOf(name);
             if (hasOnlyLibraries && !hasCode && (file == nullptr || !isPlugIn(*file)))
                 add({.name = name, .stake = Stake::Essential});
-            else if (hasOnlyLibraries && (isAmong(name, named) || isOnlyNativeFile()) && !hasStandIn(name))
+            else if (hasOnlyLibraries && (isAmong(name, named) || own_.count() == 1) && !hasStandIn(name))
                 add({.name = name,
                      .stake = Stake::Undecided,
                      .guess =
@@ -370,10 +357,7 @@ private:
     Modules& modules_;
     const Context& context_;
     ImportWalk walk_;
-    std::vector<std::string> extensions_;
-    std::vector<std::string> libraries_;
-    /// Some file of it is lost.
-    bool isIncomplete_ = false;
+    OwnFiles own_;
 
     /// For each extension, the first public module that cannot do without it.
     std::map<std::string, std::string> demandedBy_;
