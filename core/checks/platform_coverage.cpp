@@ -88,6 +88,14 @@ Severity severityOfForeign(const Analysis& analysis, const Package& package) {
     return analysis.selection.asked && isAskedAbout ? Severity::Error : Severity::Warning;
 }
 
+/// What builds for different platforms share: a wheel's project, or else the library's name.
+std::string purposeOf(const Library& library) {
+    if (library.archive == nullptr || library.archive->kind() != ArchiveKind::Wheel)
+        return stemOfLibrary(fileNameOf(library.path));
+    const auto name = fileNameOf(library.archive->path());
+    return lowerAscii(name.substr(0, name.find('-'))) + ".whl";
+}
+
 Finding noNativeCode(const Archive& archive) {
     const std::string name(fileNameOf(archive.path()));
     return {.code = FindingCode::NoNativeForPlatform,
@@ -138,13 +146,13 @@ void checkPlatformCoverage(const Analysis& analysis, Findings& findings) {
         !selection.asked && (judged.os != analysis.here.os || judged.cpu != analysis.here.cpu);
     if (!elsewhere && selection.libraries.size() == analysis.inputs.libraries.size())
         return;
-    std::set<std::string> stemsJudged;
+    std::set<std::string> purposesJudged;
     for (const Library* library : selection.libraries)
-        stemsJudged.insert(stemOfLibrary(fileNameOf(library->path)));
+        purposesJudged.insert(purposeOf(*library));
     // One platform's jar on a class path that also has this platform's is no fault.
     const auto isServed = [&](const Library* library) {
         return library->named ? holds(selection.libraries, library)
-                              : stemsJudged.contains(stemOfLibrary(fileNameOf(library->path)));
+                              : purposesJudged.contains(purposeOf(*library));
     };
     const auto runsHere = [&](const Library* library) {
         return !analysis.target.isClean() && library->archive == nullptr &&

@@ -160,6 +160,13 @@ private slots:
                          {FindingCode::MissingLibrary, "gone.dll"}));
     }
 
+    void aFunctionMayBeNamedAsTheCallThatItWraps() {
+        const std::string source = "def dlopen(name):\n  return ffi.dlopen(name)\nlib = dlopen('engine.dll')";
+        EXPECT(findsOnly(
+            judgeWheel({{"pkg/__init__.py", source}, {"pkg/engine.dll", dll().imports("gone.dll").bytes()}}),
+            {FindingCode::MissingLibrary, "gone.dll"}));
+    }
+
     void aCompiledModuleThatWasNeverBuiltIsNamed() {
         EXPECT(leavesOpen(judgeWheel({{"pkg/__init__.py", "from ._fast import f"}}),
                           {FindingCode::MissingLibrary, "pkg._fast"}));
@@ -233,6 +240,13 @@ private slots:
                           "_core.pyd",
                           {"pip install --force-reinstall --no-deps pkg==1"}}));
         }
+    }
+
+    void anotherProjectsLibraryOfTheSameNameServesNoWheel() {
+        const Report report =
+            judgeWheels({{"pkg", {{"pkg/core.pyd", dll(Cpu::Arm64).exports({"PyInit_core"}).bytes()}}},
+                         {"other", {{"other/core.pyd", pythonModule("core").bytes()}}}});
+        EXPECT(findsOnly(report, {FindingCode::NoNativeForPlatform, "pkg-1-cp311-cp311-win_amd64.whl"}));
     }
 
     void aWheelForAnyPlatformMayCarryAnothersTools() {

@@ -296,9 +296,10 @@ private slots:
         QTest::addColumn<QString>("kind");
         QTest::addColumn<QString>("input");
         QTest::newRow("jar") << "java" << "jars/sqlite-jdbc-3.50.3.0.jar";
+        // Importing NumPy calls a function that Wine lacks.
         QTest::newRow("wheel")
             << "python"
-            << (onWindows ? "wheels/numpy-2.2.6-cp311-cp311-win_amd64.whl"
+            << (onWindows ? "wheels/pyodbc-5.5.0-cp311-cp311-win_amd64.whl"
                           : "wheels/numpy-2.2.6-cp311-cp311-manylinux_2_17_x86_64.manylinux2014_x86_64.whl");
     }
     void publishedPackagesLoad() {

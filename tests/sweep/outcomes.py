@@ -13,6 +13,7 @@ LOAD_FAILURE = re.compile(
     r"UnsatisfiedLinkError|cannot open shared object|DLL load failed|undefined symbol|version `\S+' not found"
     r"|Could not find module|cannot enable executable stack|Library \S+ \(which is needed|[Ll]ibrary not found"
     r"|Unable to find \w+ shared library|[Uu]nable to load |Could not find lib|No native library"
+    r"|no library called|failed to find lib|library was not found|NoBackendError"
 )
 ABSENT_DLL = re.compile(r"Library (\S+) \(which is needed by .*\) not found")
 ABSENT_SO = re.compile(r"cannot open shared object")

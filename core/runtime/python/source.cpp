@@ -268,13 +268,16 @@ private:
         const std::string_view function = tokens[at].text;
         const bool hasConstant = at + 3 < tokens.size() && tokens[at + 2].kind == Token::Kind::String &&
                                  (tokens[at + 3].is(")") || tokens[at + 3].is(","));
+        const std::string_view qualifier = at >= 2 && tokens[at - 1].is(".") ? tokens[at - 2].text : "";
+        const bool isOwnFunction =
+            source_.actions.contains(function) && (qualifier.empty() || qualifier == "self");
         Action action{.kind = Action::Kind::Call, .reach = place.reach};
         if ((function == "import_module" || function == "__import__") && hasConstant) {
             const std::string_view name = tokens[at + 2].text;
             action.kind = Action::Kind::Import;
             action.import = {static_cast<int>(std::min(name.find_first_not_of('.'), name.size())),
                              std::string(trim(name, "."))};
-        } else if (opensLibrary(function) && !source_.actions.contains(function)) {
+        } else if (opensLibrary(function) && !isOwnFunction) {
             action.kind = Action::Kind::LoadLibrary;
             opening_.insert(place.actions);
             if (hasConstant || (at + 2 < tokens.size() && tokens[at + 2].is("None")))
@@ -284,7 +287,7 @@ private:
             action.kind = Action::Kind::AddDllFolder;
         } else {
             action.function = function;
-            action.qualifier = at >= 2 && tokens[at - 1].is(".") ? tokens[at - 2].text : "";
+            action.qualifier = qualifier;
         }
         source_.asksTheMachine = source_.asksTheMachine || function.ends_with("find_library");
         source_.loadsByHand = source_.loadsByHand || action.kind > Action::Kind::Call;
