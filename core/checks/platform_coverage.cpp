@@ -75,8 +75,10 @@ Severity severityOfForeign(const Analysis& analysis, const Package& package) {
     };
     const bool isAskedAbout = package.named || analysis.selection.libraries.empty();
     // A wheel for any platform may carry helpers for some, and a jar may carry tools.
-    if (kind == ArchiveKind::Wheel && archive->path().ends_with("-any.whl") &&
-        !isNamed(python::isNamedAsExtension))
+    const bool mayBeForAny = archive == nullptr
+                                 ? analysis.inputs.sites.contains(package.path)
+                                 : kind == ArchiveKind::Wheel && archive->path().ends_with("-any.whl");
+    if (mayBeForAny && !isNamed(python::isNamedAsExtension))
         return Severity::Note;
     if (kind == ArchiveKind::Wheel)
         return isAskedAbout ? Severity::Error : Severity::Warning;

@@ -188,6 +188,29 @@ private slots:
                          {FindingCode::MissingLibrary, "core.dll"}));
     }
 
+    void speedUpsForAnotherSystemFailNothing() {
+        const auto withNativesIn = [](const std::string& name) {
+            return judgeJars({{"x.jar", jarOf(ClassBuilder("org/x/Api"))
+                                            .add(ClassBuilder("org/x/util/Text"))
+                                            .add(ClassBuilder(name).native("f").unpacks("x"))
+                                            .add("x.dll", dll().bytes())}},
+                             "linux-x86_64");
+        };
+        EXPECT(findsOnly(withNativesIn("org/x/Fast"), {FindingCode::NoNativeForPlatform, "x.jar"}));
+        EXPECT(findsOnly(withNativesIn("org/x/fast/Fast"),
+                         {FindingCode::NoNativeForPlatform, "x.jar", {}, Severity::Warning}));
+    }
+
+    void aLibraryThatJnrOpensShouldBeInstalled() {
+        FakeWindows pc;
+        const auto api = ClassBuilder("org/x/Api").calls("jnr/ffi/LibraryLoader", "load", "engine");
+        const Request request = pc.request(pc.write("lib/x.jar", jarOf(api)));
+        EXPECT(
+            leavesOpen(predict(request), {FindingCode::MissingLibrary, "engine.dll", {}, Severity::Warning}));
+        pc.writeSystem("engine.dll", dll());
+        QVERIFY(predict(request).verdict == Verdict::Loads);
+    }
+
     void aResourceAtAnotherPathIsNamed() {
         const auto jar =
             jarOf(ClassBuilder("a/Loader").unpacks("/native/x.dll")).add("natives/x.dll", jniDll().bytes());

@@ -64,6 +64,10 @@ private slots:
         row("fails", "if sys.platform == 'win32' and sys.version_info >= (3, 8): from . import _part");
         row("fails", "if os.name != 'nt':\n    pass\nelse:\n    from . import _part");
         row("fails", "mode = os.environ.get('M', 'c')\nif mode == 'c':\n    from . import _part");
+        row("fails", "try:\n  from . import _part\nexcept ImportError:\n  if not os.getenv('A', False):\n    "
+                     "raise\n  x = 1");
+        row("loads",
+            "try:\n  from . import _part\nexcept ImportError:\n  if os.getenv('A'):\n    raise\n  x = 1");
         row("loads", "# from . import _part");
         row("loads", "'''\nfrom . import _part\n'''");
         row("loads", "def f():\n    from . import _part");

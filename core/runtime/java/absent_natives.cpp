@@ -5,6 +5,7 @@
 #include "runtime/java/absent_natives.h"
 
 #include "binary/jni_names.h"
+#include "knowledge/tables.h"
 #include "model/paths.h"
 #include "model/text.h"
 #include "runtime/runtime.h"
@@ -12,6 +13,10 @@
 #include <fmt/format.h>
 
 namespace loadlens {
+
+bool isSystemLibrary(const std::string& name) {
+    return isOneOf(name, "c m") || (!name.empty() && firstWindowsBuildWith(name));
+}
 
 NativesAtHand::NativesAtHand(const Context& forContext, const ClassPath& forClassPath, Plan& forPlan)
     : context(forContext), platform(forContext.target.platform), classPath(forClassPath), plan(forPlan),
@@ -133,6 +138,7 @@ void findAbsentNatives(const Context& context, const ClassPath& classPath, Plan&
         if (planCertainLoads(natives, jar))
             continue;
         findAbsentOfOthers(natives, jar);
+        findAbsentForOtherBinders(natives, jar);
         findPackedForGood(natives, jar);
         findMisplacedResource(natives, jar);
     }

@@ -14,6 +14,8 @@ public:
 
     NativesAtHand(const Context& forContext, const ClassPath& forClassPath, Plan& forPlan);
 
+    /// Empty when there is none.
+    std::string findInstalled(const Jar& jar, std::string_view pattern, Search search) const;
     /// Plans the load of an installed copy, in place of the absent one. False when there is none.
     bool useInstalled(const Jar& jar, const std::vector<std::string_view>& patterns, Search search,
                       Severity severity);
@@ -32,10 +34,10 @@ public:
     /// Those of the inputs, for this platform and for others. The key is null for a loose file.
     LibrariesOfJar own;
     LibrariesOfJar foreign;
-
-private:
-    std::string findInstalled(const Jar& jar, std::string_view pattern, Search search) const;
 };
+
+/// The C library, or one of Windows' own.
+bool isSystemLibrary(const std::string& name);
 
 /// By its row of java-packages.tsv.
 void findAbsentOfKnown(NativesAtHand& natives, const Jar& jar, const JavaPackage& row);
@@ -44,6 +46,8 @@ bool planCertainLoads(NativesAtHand& natives, const Jar& jar);
 /// Its library is in a jar, from which no code unpacks it, or not where its code looks.
 void findPackedForGood(NativesAtHand& natives, const Jar& jar);
 void findMisplacedResource(NativesAtHand& natives, const Jar& jar);
+/// It opens a library of the machine through jnr or java.lang.foreign.
+void findAbsentForOtherBinders(NativesAtHand& natives, const Jar& jar);
 /// By what the jar's other classes do.
 void findAbsentOfOthers(NativesAtHand& natives, const Jar& jar);
 

@@ -11,10 +11,6 @@ namespace {
 
 using Way = LibraryLoad::Way;
 
-bool isOfSystem(const std::string& name) {
-    return isOneOf(name, "c m") || (!name.empty() && firstWindowsBuildWith(name));
-}
-
 /// The classes of a jar for which no row speaks, taken together.
 class OwnCode {
 public:
@@ -87,8 +83,8 @@ private:
         for (const LibraryLoad& load : each.loads) {
             loads_.push_back(&load);
             if (load.way == Way::ThroughJna &&
-                (isForOneOs || isOfSystem(load.name) ||
-                 (load.name.empty() && std::ranges::any_of(each.strings, isOfSystem)))) {
+                (isForOneOs || isSystemLibrary(load.name) ||
+                 (load.name.empty() && std::ranges::any_of(each.strings, isSystemLibrary)))) {
                 bindsSystems_ = true;
                 if (!load.name.empty() && !isForOneOs && classPath_.isCalled(each, jar_))
                     natives_.useInstalled(jar_, {bareNameOfLibrary(load.name)},
@@ -272,6 +268,10 @@ private:
                 : usesJna() && bindsSystems_ && std::ranges::all_of(foreign_, saysItsOs);
         if (!isForManySystems && isSideFeature)
             return Severity::Note;
+        const bool holdsThemItself = natives_.foreign.contains(&jar_);
+        if (!isForManySystems && holdsThemItself && !isMain_ && !isCalled_ && !nativeClasses_.empty() &&
+            jar_.packages.size() > 1)
+            return classPath_.isSubject(jar_) ? Severity::Warning : Severity::Note;
         if (classPath_.isSubject(jar_) || isIncomplete || (isCalled_ && !toleratesFailure()))
             return Severity::Error;
         return !isForManySystems ? Severity::Note : toleratesFailure() ? Severity::Warning : Severity::Error;

@@ -217,15 +217,22 @@ ClassPath::ClassPath(const Inputs& inputs, const Progress& progress) {
 void ClassPath::markDependencies() {
     std::unordered_set<std::string_view> usedFromOutside;
     std::unordered_set<std::string_view> declared;
+    std::unordered_map<std::string_view, int> holders;
     for (const Jar& jar : jars_) {
+        for (const std::string& package : jar.packages)
+            ++holders[package];
         declared.insert(jar.declaredArtifacts.begin(), jar.declaredArtifacts.end());
         for (const std::string& package : jar.usedPackages)
             if (!jar.packages.contains(package))
                 usedFromOutside.insert(package);
     }
     for (Jar& jar : jars_) {
-        jar.isDependency = std::ranges::any_of(
-            jar.packages, [&](const std::string& package) { return usedFromOutside.contains(package); });
+        // A jar may slip a class into a package of one that it uses.
+        const auto isItsAlone = [&](const std::string& package) { return holders[package] == 1; };
+        const bool hasOwnPackage = std::ranges::any_of(jar.packages, isItsAlone);
+        jar.isDependency = std::ranges::any_of(jar.packages, [&](const std::string& package) {
+            return usedFromOutside.contains(package) && (!hasOwnPackage || isItsAlone(package));
+        });
         jar.isDeclared = declared.contains(jar.coordinates.artifact);
         // Many libraries can be run as tools.
         if ((jar.isDependency || jar.isDeclared) && jar.archive != nullptr)

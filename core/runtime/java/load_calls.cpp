@@ -1,6 +1,7 @@
 // What the constant arguments of a jar's calls say: the library may be at hand, and still not where the code
 // looks.
 
+#include "knowledge/tables.h"
 #include "model/paths.h"
 #include "model/text.h"
 #include "runtime/java/absent_natives.h"
@@ -118,6 +119,39 @@ void findPackedForGood(NativesAtHand& natives, const Jar& jar) {
                     .cause = "Libraries are in jars, where System.loadLibrary does not look"};
     natives.leaveOpenUnlessAsked(finding);
     natives.plan.findings.push_back(std::move(finding));
+}
+
+void findAbsentForOtherBinders(NativesAtHand& natives, const Jar& jar) {
+    if (!jar.known.empty() || !natives.classPath.isOnlySubject(jar) || natives.context.target.isClean() ||
+        std::ranges::any_of(natives.present,
+                            [&](const std::string& path) { return !natives.classPath.isKnownLibrary(path); }))
+        return;
+    const JavaClass* binder = nullptr;
+    std::string wanted;
+    // Such code tries several names, so any that is there will do.
+    for (const JavaClass& each : jar.classes)
+        for (const LibraryLoad& load : each.loads) {
+            if (load.way != LibraryLoad::Way::ThroughOther || load.name.empty())
+                continue;
+            const std::string name = bareNameOfLibrary(load.name);
+            if (isSystemLibrary(name) ||
+                !natives.findInstalled(jar, name, NativesAtHand::Search::AsJnaDoes).empty())
+                return;
+            if (!load.tolerated && !isListed(each.name, "os-specific-classes") && each.isPublic) {
+                binder = &each;
+                wanted = natives.context.target.libraryFileName(name);
+            }
+        }
+    if (binder == nullptr)
+        return;
+    natives.plan.findings.push_back(
+        {.code = FindingCode::MissingLibrary,
+         .subject = wanted,
+         .message = fmt::format("{} opens {}, which is not installed", jar.name(), wanted),
+         .evidence = {replaced(binder->name, "/", ".") + " names it"},
+         .fixes = {fixToTry(), {"Install the library that the package's documentation asks for"}},
+         .guesses = {"The code finds the library nowhere else"},
+         .undecided = true});
 }
 
 void findMisplacedResource(NativesAtHand& natives, const Jar& jar) {

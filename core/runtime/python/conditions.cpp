@@ -153,7 +153,8 @@ std::optional<std::string_view> valueOfSwitch(Tokens expression) {
     if (callee.empty() || arguments.size() < 3 ||
         !(callee.back().is("getenv") || (callee.back().is("get") && has(callee, "environ"))))
         return std::nullopt;
-    if (arguments[2].is(")"))
+    if (arguments[2].is(")") ||
+        (arguments.size() > 3 && (arguments[3].is("False") || arguments[3].is("None"))))
         return "";
     return arguments.size() > 3 && arguments[3].kind == Token::Kind::String ? std::optional(arguments[3].text)
                                                                             : std::nullopt;

@@ -56,11 +56,10 @@ public:
         source_.sharesSymbols = names("RTLD_GLOBAL");
         source_.makesModules = names("modules") || names("meta_path") || names("__path__");
         for (const Token& token : statements_.tokens)
-            if (token.kind == Token::Kind::String && token.text.size() > 1 &&
+            if (token.kind == Token::Kind::String && (token.text.size() > 1 || token.text == "c") &&
                 token.text.size() <= longestWord && !contains(token.text, " "))
                 source_.words.emplace_back(token.text);
         readBlock({0, statements_.list.size()}, {.actions = &source_.actions[""]});
-
         return std::move(source_);
     }
 
@@ -161,6 +160,11 @@ private:
                     source_.skippedImports.emplace_back(token.text);
     }
 
+    bool isSureBranch(std::size_t header) const {
+        return tokensAt(header).front().is("if") &&
+               valueOfCondition(tokensAt(header).subspan(1), interpreter_, switches_).value_or(false);
+    }
+
     /// An "except" that would catch a failed load, and neither raises nor exits.
     bool swallowsFailure(std::size_t header, Range block) const {
         const Tokens caught = tokensAt(header).subspan(1);
@@ -175,7 +179,7 @@ private:
                 (tokens.size() > 2 && tokens[0].is("sys") && tokens[2].is("exit")))
                 // Only in some cases, such as when a variable demands the native code.
                 if (statements_.list[at].indent == statements_.list[block.begin].indent ||
-                    at + 1 == block.end)
+                    at + 1 == block.end || isSureBranch(at - 1))
                     return false;
         return caught.empty() || isVariable || std::ranges::any_of(caught, isWide);
     }
