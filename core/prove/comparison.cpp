@@ -197,9 +197,7 @@ void Comparison::finish() {
     // Whatever this try has left open, another would too.
     for (Finding& finding : report_.findings)
         if (finding.undecided)
-            std::ranges::replace(finding.fixes, fixToTry(),
-                                 Fix{"To settle it, watch a program that uses it: run loadlens trace, or "
-                                     "choose Trace in the window"});
+            std::ranges::replace(finding.fixes, fixToTry(), fixToTrace());
         else
             std::erase(finding.fixes, fixToTry());
     if (run_.ending == RunEnding::Loaded) {

@@ -91,6 +91,10 @@ Fix fixToTry() {
         "To settle it, load it for real: run loadlens try with the same inputs, or choose Try in the window"};
 }
 
+Fix fixToTrace() {
+    return {"To settle it, watch a program that uses it: run loadlens trace, or choose Trace in the window"};
+}
+
 bool isProgram(const Library& library, Files& files) {
     return files.open(library.path).binary->isProgram() && !osOfLibraryName(fileNameOf(library.path));
 }

@@ -46,6 +46,8 @@ Plan planLoads(const Context& context);
 
 /// The step that settles a guess about a package's own code.
 Fix fixToTry();
+/// The same, for code that a try does not reach.
+Fix fixToTrace();
 
 /// Takes the libraries that pass the test out of the list, and returns them.
 std::vector<const Library*> takeLibraries(std::vector<const Library*>& libraries,

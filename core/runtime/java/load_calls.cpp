@@ -149,7 +149,7 @@ void findAbsentForOtherBinders(NativesAtHand& natives, const Jar& jar) {
          .subject = wanted,
          .message = fmt::format("{} opens {}, which is not installed", jar.name(), wanted),
          .evidence = {replaced(binder->name, "/", ".") + " names it"},
-         .fixes = {fixToTry(), {"Install the library that the package's documentation asks for"}},
+         .fixes = {fixToTrace(), {"Install the library that the package's documentation asks for"}},
          .guesses = {"The code finds the library nowhere else"},
          .undecided = true});
 }
