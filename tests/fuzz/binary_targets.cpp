@@ -8,6 +8,7 @@
 #include "binary/symbol_names.h"
 #include "model/text.h"
 #include "package/archive.h"
+#include "runtime/java/java_class.h"
 
 #include <loadlens/error.h>
 
@@ -142,6 +143,10 @@ bool readClass(std::string_view bytes) {
     const auto file = readClassFile(viewOf(bytes));
     if (!file)
         return false;
+    describeClass(*file);
+    for (const ClassFile::Method& method : file->methods)
+        for (const Call& call : file->bodyOf(method).calls)
+            touch(call.constantString);
     for (const auto name : file->interfaces)
         touch(name);
     for (const NativeMethod& method : file->nativeMethods)

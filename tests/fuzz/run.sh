@@ -17,7 +17,8 @@ flags=(-std=c++20 -O1 -gline-tables-only '-fsanitize=fuzzer,address,undefined' -
 sources=(tests/fuzz/{libfuzzer_entry,targets,binary_targets}.cpp core/binary/*.cpp core/package/{,zip_,stream_}archive.cpp
     core/explain/{clues,error_texts,excerpt,quotation,real_failures}.cpp core/gpu/{machine,pasted_machine}.cpp core/model/text.cpp
     core/model/{bytes,paths}.cpp core/bench/{case,run_json,run_text}.cpp core/report/{json_report,text_report,tree_report,rows}.cpp
-    core/share/*.cpp core/share/layout/*.cpp core/model/problems.cpp)
+    core/share/*.cpp core/share/layout/*.cpp core/model/problems.cpp
+    core/runtime/java/java_class.cpp core/runtime/python/{conditions,source,tokens}.cpp)
 
 build() {
     "$root/installer/setup/apt-install.sh" "clang-$clang" "libclang-rt-$clang-dev"

@@ -65,7 +65,30 @@ Samples classFiles() {
     // In place of no attributes: @a/B(a/B = {"a/B", @a/B}), named by the fifth constant.
     annotated.replace(annotated.size() - 2, 2, "\0\1\0\5\0\0\0\x13\0\1\0\1\0\1\0\1[\0\2s\0\1@\0\1\0\0"s);
     return {javaClass("org/example/N\xC3\xA4tive$1", {{"run_it", "(I[JLjava/lang/String;)V"}, {"f", "()I"}}),
-            annotated};
+            annotated, ClassBuilder("a/C").catching().loadsByName("c").unpacks("/c.dll").bytes()};
+}
+
+Samples pythonSources() {
+    return {R"py("""Text."""
+import os, a.b as c
+from .. import (d, e)
+mode = os.environ.get("M", 'x')
+class A:
+    def __init__(self):
+        with suppress(OSError): os.add_dll_directory(rf"a{b}")
+try:
+    from ._fast import *  # why
+except (ImportError, OSError) as e:
+    if not os.getenv("B", False):
+        raise
+    lib = ctypes.CDLL(find_library("c"), RTLD_GLOBAL)
+else:
+    import_module("._f")
+if sys.version_info >= (3, 8) and (mode == "x" or os.name != "nt"):
+    A()
+elif sys.platform.startswith("linux"): \
+    pass
+)py"};
 }
 
 Samples ldCaches() {
@@ -170,17 +193,12 @@ std::string sharedObjectWithEveryTable() {
 
 std::vector<std::string> samplesFor(std::string_view target) {
     static const std::map<std::string_view, Samples (*)()> makers = {
-        {"pe", peFiles},
-        {"elf", elfFiles},
-        {"macho", machOFiles},
-        {"fatbin", filesWithGpuCode},
-        {"class", classFiles},
-        {"ld-cache", ldCaches},
-        {"api-set", apiSetSchemas},
-        {"archive", archives},
-        {"error-text", errorTexts},
-        {"gpu-text", gpuTexts},
-        {"report", savedReports},
+        {"pe", peFiles},         {"elf", elfFiles},
+        {"macho", machOFiles},   {"fatbin", filesWithGpuCode},
+        {"class", classFiles},   {"python", pythonSources},
+        {"ld-cache", ldCaches},  {"api-set", apiSetSchemas},
+        {"archive", archives},   {"error-text", errorTexts},
+        {"gpu-text", gpuTexts},  {"report", savedReports},
         {"bench", benchResults},
     };
     return makers.at(target)();

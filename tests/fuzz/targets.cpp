@@ -2,6 +2,7 @@
 
 #include "explain/clues.h"
 #include "model/text.h"
+#include "runtime/python/source.h"
 
 #include <loadlens/bench.h>
 #include <loadlens/error.h>
@@ -24,6 +25,10 @@ bool readErrorText(std::string_view bytes) {
         librariesIn(clue.excerpt.lines(3, 3));
     }
     return !clues.empty();
+}
+
+bool readPythonSource(std::string_view bytes) {
+    return !python::readSource(bytes, {Os::Windows, "3.11"}).actions.at("").empty();
 }
 
 template <void (*Read)(std::string_view)>
@@ -70,6 +75,7 @@ constexpr auto targets = std::to_array<FuzzTarget>({
     {"macho", readBinary},
     {"fatbin", readGpuCode},
     {"class", readClass},
+    {"python", readPythonSource},
     {"ld-cache", readLdCache},
     {"api-set", readApiSets},
     {"archive", readArchive},
