@@ -212,7 +212,7 @@ void leaveOpenIfLazy(const Analysis& analysis, const Node& node, Finding& findin
         return;
     finding.undecided = true;
     finding.guesses.emplace_back("Your program uses code that calls them");
-    finding.fixes.insert(finding.fixes.begin(), {"To settle it, run your program with loadlens trace"});
+    finding.fixes.insert(finding.fixes.begin(), fixToTrace());
 }
 
 Finding judgeImporter(const Analysis& analysis, ModuleId id, std::vector<const Binary*> providers,

@@ -87,12 +87,11 @@ std::vector<const Library*> takeLibraries(std::vector<const Library*>& libraries
 }
 
 Fix fixToTry() {
-    return {
-        "To settle it, load it for real: run loadlens try with the same inputs, or choose Try in the window"};
+    return {"Load it for real: run loadlens try with the same inputs, or choose Try in the window"};
 }
 
 Fix fixToTrace() {
-    return {"To settle it, watch a program that uses it: run loadlens trace, or choose Trace in the window"};
+    return {"Watch a program that uses it: run loadlens trace, or choose Trace in the window"};
 }
 
 bool isProgram(const Library& library, Files& files) {

@@ -63,7 +63,7 @@ private slots:
         const Report report = tried(foreseen);
         EXPECT(
             finds(report, {FindingCode::UnreachableLibrary, named("neighbour"), {"in the jar", "unpack"}}));
-        EXPECT(omits(textOf(report.findings.front()), {"To settle it"}));
+        EXPECT(omits(textOf(report.findings.front()), {"loadlens try", "loadlens trace"}));
 
         // A jar that names the file is expected to unpack it.
         const Request unforeseen{.inputs = {scene.write("b.jar", jar.add("natives.txt", named("neighbour")))},

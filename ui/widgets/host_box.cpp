@@ -45,7 +45,10 @@ void HostBox::refill() {
     const QString whereabouts = (judged + '\n' + toQString(judged_.path)).trimmed();
     // A program that is itself the input is no guess.
     const bool assumed = requested_.isEmpty() && judged_.kind != HostKind::Program;
-    offer(assumed ? judged + " (assumed)" : judged, requested_, whereabouts);
+    if (!judged.isEmpty())
+        offer(assumed ? judged + " (assumed)" : judged, requested_, whereabouts);
+    else if (!requested_.isEmpty())
+        offer(requested_, requested_, "There is no library for it to load");
     setToolTip(plainToolTip(whereabouts));
     offer("whichever suits the input", "", "Java for a jar or JNI library, Python for a wheel or extension");
     insertSeparator(count());
