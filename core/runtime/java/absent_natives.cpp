@@ -20,7 +20,7 @@ bool isSystemLibrary(const std::string& name) {
 
 NativesAtHand::NativesAtHand(const Context& forContext, const ClassPath& forClassPath, Plan& forPlan)
     : context(forContext), platform(forContext.target.platform), classPath(forClassPath), plan(forPlan),
-      present(forContext.launch.preloads) {
+      present(forContext.launch.preloads), looseFolders(foldersOfLooseLibraries(forContext, forClassPath)) {
     const std::set<const Library*> selected(context.selection.libraries.begin(),
                                             context.selection.libraries.end());
     for (const Library& library : context.inputs.libraries)

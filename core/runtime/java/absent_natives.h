@@ -31,6 +31,7 @@ public:
     Plan& plan;
     /// The paths of all libraries that the program has for this platform.
     std::vector<std::string> present;
+    const std::vector<std::string> looseFolders;
     /// Those of the inputs, for this platform and for others. The key is null for a loose file.
     LibrariesOfJar own;
     LibrariesOfJar foreign;

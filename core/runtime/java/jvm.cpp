@@ -244,17 +244,14 @@ private:
     }
 
     static void planClassPath(const Context& context, std::vector<const Library*>& libraries, Plan& plan) {
-        const auto classPath = context.classPath
-                                   ? context.classPath
-                                   : std::make_shared<const ClassPath>(context.inputs, context.progress);
-        plan.classPath = classPath;
+        const ClassPath& classPath = *plan.classPath;
         leaveOutTools(libraries, context, plan);
         leaveOutBundles(context, libraries, plan);
-        std::vector<Process> processes = planFolders(context, *classPath, libraries);
-        assignStakes(context, *classPath, processes);
+        std::vector<Process> processes = planFolders(context, classPath, libraries);
+        assignStakes(context, classPath, processes);
         std::ranges::move(processes, std::back_inserter(plan.processes));
-        findAbsentNatives(context, *classPath, plan);
-        findMixedReleases(context, *classPath, plan);
+        findAbsentNatives(context, classPath, plan);
+        findMixedReleases(context, classPath, plan);
     }
 
     /// Tarballs and zips within jars may hold whole applications, such as a database server.

@@ -14,7 +14,7 @@ namespace loadlens {
 bool planCertainLoads(NativesAtHand& natives, const Jar& jar) {
     const Context& context = natives.context;
     const ClassPath& classPath = natives.classPath;
-    const std::vector<std::string> looseFolders = foldersOfLooseLibraries(context, classPath);
+    const std::vector<std::string>& looseFolders = natives.looseFolders;
     const auto isPacked = [&](const std::string& name) {
         return std::ranges::any_of(context.selection.libraries, [&](const Library* library) {
             return library->archive != nullptr && bareNameOfLibrary(library->path) == bareNameOfLibrary(name);
