@@ -161,6 +161,10 @@ MethodName ClassFile::methodAt(std::size_t index) const {
     return {classAt(reference.u16(0)), textAt(signature.u16(0)), textAt(signature.u16(2))};
 }
 
+bool ClassFile::hasInitialiser() const {
+    return std::ranges::find(methods, "<clinit>", &Method::name) != methods.end();
+}
+
 std::optional<ClassFile> readClassFile(Bytes file) {
     try {
         return ClassReader(file).read();

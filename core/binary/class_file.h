@@ -94,6 +94,7 @@ struct ClassFile {
     MethodName methodAt(std::size_t index) const;
 
     MethodBody bodyOf(const Method& method) const;
+    bool hasInitialiser() const;
 
 private:
     Bytes constantAt(std::size_t index, std::uint8_t tag) const {

@@ -210,9 +210,7 @@ void leaveOpenIfLazy(const Analysis& analysis, const Node& node, Finding& findin
     const auto& classPath = analysis.plan.classPath;
     if (node.failsAtLoad || !node.process->unpacking || !classPath || classPath->hasApplication())
         return;
-    finding.undecided = true;
-    finding.guesses.emplace_back("Your program uses code that calls them");
-    finding.fixes.insert(finding.fixes.begin(), fixToTrace());
+    leaveOpen(finding, "Your program uses code that calls them", fixToTrace());
 }
 
 Finding judgeImporter(const Analysis& analysis, ModuleId id, std::vector<const Binary*> providers,

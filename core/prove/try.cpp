@@ -136,10 +136,7 @@ private:
     }
 
     void tryProcess(const Process& process) {
-        std::vector<const LoadStep*> open;
-        for (const LoadStep& step : ownStepsOf(analysis_, process))
-            if (isExpected(step))
-                open.push_back(&step);
+        std::vector<const LoadStep*> open = expectedStepsOf(analysis_, process);
         // A host that the user has chosen may know nothing of the package's language.
         if (!process.entryPoints.empty() &&
             process.host->runtime == &runtimeOf(process.entryPoints.front())) {

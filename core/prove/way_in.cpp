@@ -13,11 +13,8 @@ namespace {
 class WayInReader {
 public:
     WayInReader(WayIn& way, const Analysis& analysis, const Stage& stage)
-        : way_(way), analysis_(analysis), stage_(stage), process_(*way.trial.script.process) {
-        for (const LoadStep& step : ownStepsOf(analysis, process_))
-            if (isExpected(step))
-                expected_.push_back(&step);
-    }
+        : way_(way), analysis_(analysis), stage_(stage),
+          expected_(expectedStepsOf(analysis, *way.trial.script.process)) {}
 
     void read() {
         readLoads();
@@ -139,7 +136,6 @@ private:
     WayIn& way_;
     const Analysis& analysis_;
     const Stage& stage_;
-    const Process& process_;
     std::vector<const LoadStep*> expected_;
     bool culpritIsNeeded_ = false;
 };
@@ -165,6 +161,14 @@ WayIn readWayIn(Trial trial, const Analysis& analysis, const Stage& stage) {
 
 bool isExpected(const LoadStep& step) {
     return (step.stake > Stake::Optional || !step.choice.empty()) && !step.onlyForItsLibrary;
+}
+
+std::vector<const LoadStep*> expectedStepsOf(const Analysis& analysis, const Process& process) {
+    std::vector<const LoadStep*> steps;
+    for (const LoadStep& step : ownStepsOf(analysis, process))
+        if (isExpected(step))
+            steps.push_back(&step);
+    return steps;
 }
 
 bool isBrokenByLoss(const LoadStep& step, const Process& process) {

@@ -45,6 +45,7 @@ WayIn readWayIn(Trial trial, const Analysis& analysis, const Stage& stage);
 
 /// Every user needs it, or one of its alternatives; or that hangs on a guess.
 bool isExpected(const LoadStep& step);
+std::vector<const LoadStep*> expectedStepsOf(const Analysis& analysis, const Process& process);
 /// It is needed because its package has lost a file, whichever of its alternatives load.
 bool isBrokenByLoss(const LoadStep& step, const Process& process);
 

@@ -94,6 +94,12 @@ Fix fixToTrace() {
     return {"Watch a program that uses it: run loadlens trace, or choose Trace in the window"};
 }
 
+void leaveOpen(Finding& finding, std::string guess, Fix settling) {
+    finding.undecided = true;
+    finding.guesses.push_back(std::move(guess));
+    finding.fixes.insert(finding.fixes.begin(), std::move(settling));
+}
+
 bool isProgram(const Library& library, Files& files) {
     return files.open(library.path).binary->isProgram() && !osOfLibraryName(fileNameOf(library.path));
 }

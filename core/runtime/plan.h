@@ -48,6 +48,8 @@ Plan planLoads(const Context& context);
 Fix fixToTry();
 /// The same, for code that a try does not reach.
 Fix fixToTrace();
+/// Makes the finding hang on a guess, with the step that settles it as its first fix.
+void leaveOpen(Finding& finding, std::string guess, Fix settling);
 
 /// Takes the libraries that pass the test out of the list, and returns them.
 std::vector<const Library*> takeLibraries(std::vector<const Library*>& libraries,

@@ -119,13 +119,11 @@ Finding NativesAtHand::absence(const Jar& jar, Severity severity, const std::vec
 void NativesAtHand::leaveOpenUnlessAsked(Finding& finding, Search search) const {
     if (finding.severity != Severity::Error || context.selection.asked || context.launch.libraryPath)
         return;
-    finding.undecided = true;
-    finding.guesses.emplace_back("The program gets the library from nowhere else");
-    finding.fixes.insert(finding.fixes.begin(),
-                         {search == Search::AsJnaDoes
-                              ? "Check it together with the library that the program uses"
-                              : "Check it together with the library that the program uses, or give the "
-                                "program's java.library.path with --library-path"});
+    leaveOpen(finding, "The program gets the library from nowhere else",
+              {search == Search::AsJnaDoes
+                   ? "Check it together with the library that the program uses"
+                   : "Check it together with the library that the program uses, or give the "
+                     "program's java.library.path with --library-path"});
 }
 
 void findAbsentNatives(const Context& context, const ClassPath& classPath, Plan& plan) {

@@ -58,11 +58,8 @@ public:
         if (foreign_.empty())
             natives_.leaveOpenUnlessAsked(finding, usesJna() ? NativesAtHand::Search::AsJnaDoes
                                                              : NativesAtHand::Search::JavaLibraryPath);
-        if (foreign_.empty() && !finding.undecided && severity == Severity::Error && mayDoWithout()) {
-            finding.undecided = true;
-            finding.guesses.emplace_back("The jar's classes cannot do without their native code");
-            finding.fixes.insert(finding.fixes.begin(), fixToTry());
-        }
+        if (foreign_.empty() && !finding.undecided && severity == Severity::Error && mayDoWithout())
+            leaveOpen(finding, "The jar's classes cannot do without their native code", fixToTry());
         natives_.plan.findings.push_back(std::move(finding));
     }
 
@@ -133,6 +130,13 @@ private:
                (std::ranges::none_of(holder.classes, binds) && holder.coordinates.isKinOf(jar_.coordinates));
     }
 
+    bool hasThisOsOn(Cpu otherCpu) const {
+        return std::ranges::any_of(foreign_, [&](const Library* library) {
+            return library->platforms.front().os == natives_.platform.os &&
+                   library->platforms.front().cpu == otherCpu;
+        });
+    }
+
     /// The jar has the same few libraries for all other platforms, and only some of them for this one.
     std::string leftOutLibrary() const {
         const auto own = natives_.own.find(&jar_);
@@ -140,12 +144,7 @@ private:
         std::set<Os> systems;
         for (const Library* library : foreign_)
             systems.insert(library->platforms.front().os);
-        const auto hasThisOsOn = [&](Cpu cpu) {
-            return std::ranges::any_of(foreign_, [&](const Library* library) {
-                return library->platforms.front().os == natives_.platform.os &&
-                       library->platforms.front().cpu == cpu;
-            });
-        };
+
         // What this OS has on two unrelated CPUs is for no CPU in particular, whatever other systems have.
         const bool thisOsTells = hasThisOsOn(Cpu::X86) && hasThisOsOn(Cpu::Arm64);
         for (const Library* library : foreign_)
@@ -254,11 +253,7 @@ private:
                 return library->platforms.front().os != first;
             });
         // Nobody bundles a library for this OS on rarer CPUs, and leaves out x64.
-        const bool isIncomplete =
-            natives_.platform.cpu == Cpu::X64 && std::ranges::any_of(foreign_, [&](const Library* library) {
-                return library->platforms.front().os == natives_.platform.os &&
-                       library->platforms.front().cpu == Cpu::Arm64;
-            });
+        const bool isIncomplete = natives_.platform.cpu == Cpu::X64 && hasThisOsOn(Cpu::Arm64);
         const auto saysItsOs = [](const Library* library) {
             return isListed(fileNameOf(library->path), "os-specific-classes");
         };
@@ -269,7 +264,7 @@ private:
         if (!isForManySystems && isSideFeature)
             return Severity::Note;
         const bool holdsThemItself = natives_.foreign.contains(&jar_);
-        if (!isForManySystems && holdsThemItself && !isMain_ && !isCalled_ && !nativeClasses_.empty() &&
+        if (!isForManySystems && holdsThemItself && !isMain_ && !nativeClasses_.empty() &&
             jar_.packages.size() > 1)
             return classPath_.isSubject(jar_) ? Severity::Warning : Severity::Note;
         if (classPath_.isSubject(jar_) || isIncomplete || (isCalled_ && !toleratesFailure()))

@@ -53,9 +53,8 @@ void addUsersOfLoaders(const std::vector<const Jar*>& jars, std::vector<EntryPoi
     const std::size_t most = points.size() + 8;
     for (const Jar* jar : jars)
         anyClass(*jar, [&](const ClassFile& file) {
-            if (file.isPublic &&
-                std::ranges::find(file.methods, "<clinit>", &ClassFile::Method::name) != file.methods.end() &&
-                jar->packageCovering(file.name) == nullptr && refersToLoader(file, *jar))
+            if (file.isPublic && file.hasInitialiser() && jar->packageCovering(file.name) == nullptr &&
+                refersToLoader(file, *jar))
                 appendUnique(points, {EntryPoint::Kind::InitialiseClass, replaced(file.name, "/", ".")});
             return points.size() >= most;
         });

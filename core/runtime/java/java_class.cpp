@@ -177,8 +177,7 @@ std::optional<JavaClass> describeClass(const ClassFile& file) {
 
     JavaClass described{
         .name = std::string(file.name), .isPublic = file.isPublic, .isInterface = file.isInterface};
-    described.hasInitialiser =
-        std::ranges::find(file.methods, "<clinit>", &ClassFile::Method::name) != file.methods.end();
+    described.hasInitialiser = file.hasInitialiser();
     addFunctions(file, described);
     if (way)
         OwnCalls(file).addLoads(described);

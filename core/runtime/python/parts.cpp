@@ -308,7 +308,7 @@ private:
                     fmt::format("The module {} needs it, though {} does not.", user->second, importing_);
                 part.stakeIfIncomplete = !hasCore ? Stake::Essential : Stake::None;
             }
-            if (own_.isIncomplete && own_.fileOf(name) == nullptr &&
+            if (own_.fileOf(name) == nullptr &&
                 (isNamedByCompiledCode(module) || isNamedByCompiledCode(fileNameOf(name)))) {
                 part.role = fmt::format("Another compiled module imports {}.", module);
                 part.stakeIfIncomplete = Stake::Essential;
