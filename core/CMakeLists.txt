@@ -47,6 +47,7 @@ add_library(loadlens-core STATIC
     system/saving.cpp
     system/silent_drives.cpp
     binary/api_set_schema.cpp
+    binary/assembly.cpp
     binary/binary.cpp
     binary/bytecode.cpp
     binary/class_file.cpp
@@ -89,9 +90,17 @@ add_library(loadlens-core STATIC
     runtime/launch.cpp
     runtime/loaded_files.cpp
     runtime/plan.cpp
+    runtime/qt.cpp
     runtime/run_time_needs.cpp
     runtime/runtime.cpp
     runtime/shims.cpp
+    runtime/android/android.cpp
+    runtime/android/app.cpp
+    runtime/android/coverage.cpp
+    runtime/dotnet/application.cpp
+    runtime/dotnet/assets.cpp
+    runtime/dotnet/dotnet.cpp
+    runtime/dotnet/imports.cpp
     runtime/java/absent_natives.cpp
     runtime/java/absent_of_known.cpp
     runtime/java/absent_of_others.cpp
@@ -112,6 +121,11 @@ add_library(loadlens-core STATIC
     runtime/java/releases.cpp
     runtime/java/stakes.cpp
     runtime/java/unpacking.cpp
+    runtime/node/add_on.cpp
+    runtime/node/node.cpp
+    runtime/node/packages.cpp
+    runtime/node/planning.cpp
+    runtime/node/repairs.cpp
     runtime/python/conditions.cpp
     runtime/python/cpython.cpp
     runtime/python/import_walk.cpp
@@ -124,7 +138,9 @@ add_library(loadlens-core STATIC
     runtime/python/site.cpp
     runtime/python/source.cpp
     runtime/python/tokens.cpp
+    loader/bionic_loader.cpp
     loader/dyld_loader.cpp
+    loader/dyld_refusals.cpp
     loader/elf_loader.cpp
     loader/glibc_loader.cpp
     loader/glibc_refusals.cpp
@@ -137,6 +153,7 @@ add_library(loadlens-core STATIC
     loader/windows_binding.cpp
     loader/windows_loader.cpp
     loader/windows_side_by_side.cpp
+    checks/android.cpp
     checks/bindings.cpp
     checks/blame.cpp
     checks/checks.cpp
@@ -269,6 +286,7 @@ function(embed_knowledge function file)
     target_sources(loadlens-core PRIVATE ${output})
 endfunction()
 embed_knowledge(folders folders.tsv)
+embed_knowledge(androidSymbols android-symbols.tsv)
 embed_knowledge(benchShapes bench-shapes.tsv)
 embed_knowledge(cudaReleases cuda-releases.tsv)
 embed_knowledge(errorTexts error-texts.tsv)
@@ -290,6 +308,6 @@ add_subdirectory(prove)
 add_subdirectory(release)
 add_subdirectory(snapshot)
 loadlens_compile_by_folder(loadlens-core)
-loadlens_optimise_lightly(loadlens-core bench details fixes gpu inventory launch project prove release running share snapshot)
+loadlens_optimise_lightly(loadlens-core android bench details dotnet fixes gpu inventory launch node project prove release running share snapshot)
 target_precompile_headers(loadlens-core PRIVATE <algorithm> <chrono> <fmt/format.h> <functional> <map>
     <nlohmann/json.hpp> <set> <span> <stop_token> <unordered_map> <unordered_set>)

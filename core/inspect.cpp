@@ -48,10 +48,10 @@ std::optional<Platform> wantedPlatform(const Request& request, const Launch& lau
 void requireKnownLoader(const Request& request, const Selection& selection, const Platform& machine) {
     const Platform& platform = selection.platform;
     if (!hasModelledLoader(platform.os) && (!selection.libraries.empty() || !request.libraries.empty()))
-        throw Error(fmt::format("{} is for {}, and only the loaders of Windows, Linux and macOS are modelled",
-                                selection.libraries.empty() ? "the check"
-                                                            : displayPath(selection.libraries.front()->path),
-                                describe(platform)));
+        throw Error(fmt::format(
+            "{} is for {}, and only the loaders of Windows, Linux, macOS and Android are modelled",
+            selection.libraries.empty() ? "the check" : displayPath(selection.libraries.front()->path),
+            describe(platform)));
     if (!request.root.empty() && platform.os != machine.os && !selection.libraries.empty())
         throw Error(fmt::format("the root {} holds no {}", request.root, describe(platform.os)));
 }
@@ -106,7 +106,12 @@ Report Inspection::run() {
     const Platform& here = subject_.here;
     Inputs& inputs = subject_.inputs;
     Files& files = subject_.files;
-    const auto wanted = wantedPlatform(request, subject_.launch, here, inputs, files);
+    auto wanted = wantedPlatform(request, subject_.launch, here, inputs, files);
+    if (const auto platforms = wanted ? std::vector<Platform>() : platformsCalledForBy(inputs, here, files);
+        platforms.size() > 1 && !afterCheck_)
+        return judgeEach(platforms);
+    else if (!platforms.empty())
+        wanted = platforms.front();
     const Selection selection = selectLibraries(inputs, wanted, here, files, part(0.1, 0.7));
     std::optional<Report> onThisMachine;
     if (isPackageForElsewhere(request, selection, here)) {
@@ -131,6 +136,22 @@ Report Inspection::run() {
             },
             report);
     return report;
+}
+
+Report Inspection::judgeEach(const std::vector<Platform>& platforms) {
+    std::vector<Report> reports;
+    // The builds of one library mostly share their flaws, so each warning is given once.
+    std::set<std::string> told;
+    for (const Platform& platform : platforms) {
+        Report& report = reports.emplace_back(
+            judge(selectLibraries(subject_.inputs, platform, subject_.here, subject_.files, part(0.1, 0.7))));
+        std::erase_if(report.findings, [&](const Finding& finding) {
+            return report.verdict == Verdict::Loads && told.contains(finding.message);
+        });
+        for (const Finding& finding : report.findings)
+            told.insert(finding.message);
+    }
+    return joinPlatforms(std::move(reports));
 }
 
 /// Reports one pass's progress as its part of the whole. A pass that is repeated does not go back.

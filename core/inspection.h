@@ -16,6 +16,7 @@ public:
     Subject& subject() { return subject_; }
 
 private:
+    Report judgeEach(const std::vector<Platform>& platforms);
     Progress part(double from, double to);
     Report judge(const Selection& selection);
     void judgeChanged(const Analysis& before, const Change& change,

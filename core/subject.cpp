@@ -21,7 +21,7 @@ void requireSomethingToJudge(const Request& request, const Launch& launch, const
         return file.why == UnjudgedFile::Why::DamagedAndNeeded;
     };
     if (!launch.title.empty() || launch.java || !inputs.libraries.empty() || !request.libraries.empty() ||
-        !inputs.classFiles.empty() || !inputs.sites.empty() ||
+        !inputs.classFiles.empty() || !inputs.sites.empty() || !inputs.nodePackages.empty() ||
         std::ranges::any_of(inputs.archives, isPackage) ||
         std::ranges::any_of(inputs.unjudged, failsTheVerdict))
         return;

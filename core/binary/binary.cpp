@@ -50,6 +50,17 @@ const MachOFile* Binary::sliceFor(Cpu cpu) const {
     return found != machO.end() ? &*found : nullptr;
 }
 
+bool Binary::exports(std::string_view name) const {
+    return (elf && elf->defines(ElfQuery(name))) || (pe && pe->findExport(PeSymbol::fromLabel(name))) ||
+           std::ranges::any_of(
+               machO, [&](const MachOFile& slice) { return slice.defines("_" + std::string(name)); });
+}
+
+bool Binary::imports(std::string_view name) const {
+    const auto isWanted = [&](const ElfSymbol& symbol) { return symbol.name == name; };
+    return (pe && pe->importsSymbol(name)) || (elf && std::ranges::any_of(elf->imports(), isWanted));
+}
+
 bool Binary::exportsPrefix(std::string_view prefix) const {
     return (elf && elf->exportsPrefix(prefix)) || (pe && pe->exportsPrefix(prefix)) ||
            std::ranges::any_of(

@@ -18,7 +18,11 @@ struct Binary {
     bool isForGlibc() const;
     /// Null when it is no Mach-O file, or has no code for that CPU.
     const MachOFile* sliceFor(Cpu cpu) const;
+    /// `name` is as in exportedNames(), or "#12" for an ordinal.
+    bool exports(std::string_view name) const;
     bool exportsPrefix(std::string_view prefix) const;
+    /// Not for Mach-O files.
+    bool imports(std::string_view name) const;
     /// The libraries that it names, delayed ones too.
     std::vector<std::string_view> neededNames() const;
     /// As the source or the compiler spells them, without Mach-O's leading underscore.

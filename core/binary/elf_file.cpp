@@ -156,6 +156,14 @@ Bytes ElfFile::section(std::string_view name) const {
     return {};
 }
 
+std::optional<std::uint64_t> ElfFile::dynamicValue(std::uint64_t tag) const {
+    const std::uint64_t wordSize = header_.wide ? 8 : 4;
+    for (std::uint64_t offset = 0; offset < dynamic_.size(); offset += 2 * wordSize)
+        if (dynamic_.word(offset, header_.wide) == tag)
+            return dynamic_.word(offset + wordSize, header_.wide);
+    return std::nullopt;
+}
+
 void ElfFile::readDynamic(Bytes section) {
     const bool wide = header_.wide;
     const std::uint64_t wordSize = wide ? 8 : 4;

@@ -102,6 +102,10 @@ public:
     /// Takes out those that it defines. Faster than asking for each.
     void eraseDefined(std::vector<const ElfQuery*>& queries) const;
 
+    /// The value of a tag in the dynamic section.
+    std::optional<std::uint64_t> dynamicValue(std::uint64_t tag) const;
+    /// The bytes that the loader maps from this address on.
+    Bytes at(std::uint64_t address) const;
     /// The bytes from an exported variable on; empty when there is none.
     Bytes variable(std::string_view name) const;
 
@@ -135,7 +139,6 @@ private:
     };
 
     void checkSegments() const;
-    Bytes at(std::uint64_t address) const;
     void readDynamic(Bytes section);
     void readGnuHash(Bytes table);
     void readVersions(Bytes definitions, Bytes needs);

@@ -14,8 +14,10 @@ constexpr std::uint32_t loadDylib = 0xC;
 constexpr std::uint32_t idDylib = 0xD;
 constexpr std::uint32_t weakDylib = 0x18;
 constexpr std::uint32_t segment64 = 0x19;
+constexpr std::uint32_t uuid = 0x1B;
 constexpr std::uint32_t rpath = 0x1C;
 constexpr std::uint32_t codeSignature = 0x1D;
+constexpr std::uint32_t splitSegments = 0x1E;
 constexpr std::uint32_t reexportDylib = 0x1F;
 constexpr std::uint32_t dyldInfo = 0x22;
 constexpr std::uint32_t upwardDylib = 0x23;
@@ -42,6 +44,10 @@ Platform platformOfCpu(std::uint32_t cpuType) {
     case 0x01000012: return {Os::MacOs, Cpu::Ppc64};
     default: return {Os::MacOs};
     }
+}
+
+std::string spellVersion(std::uint32_t version) {
+    return fmt::format("{}.{}", version >> 16U, (version >> 8U) & 255U);
 }
 
 bool isThin(Bytes file) {
@@ -134,6 +140,10 @@ MachOFile::MachOFile(Bytes slice) {
                               : "has a slice without a Mach-O header");
     platform_ = platformOfCpu(slice.u32(4));
     type_ = slice.u32(12);
+    constexpr std::uint32_t arm64eSubtype = 2;
+    constexpr std::uint32_t twoLevelFlag = 0x80;
+    isArm64e_ = platform_.cpu == Cpu::Arm64 && (slice.u32(8) & 0xFFU) == arm64eSubtype;
+    isTwoLevel_ = (slice.u32(24) & twoLevelFlag) != 0;
     const std::uint64_t headerSize = slice.u32(0) == wideMagic ? 32 : 28;
     requireBytes(slice, headerSize, slice.u32(20));
     Bytes commands = slice.slice(headerSize, slice.u32(20));
@@ -159,7 +169,13 @@ void MachOFile::readCommand(Bytes command, Bytes slice) {
     };
     switch (const std::uint32_t kind = command.u32(0) & ~load_command::requiredByDyld) {
     case load_command::segment: requireBytes(slice, command.u32(32), command.u32(36)); break;
-    case load_command::segment64: requireBytes(slice, command.u64(40), command.u64(48)); break;
+    case load_command::segment64:
+        requireBytes(slice, command.u64(40), command.u64(48));
+        if (constexpr std::uint32_t readOnlyFlag = 0x10; command.slice(8, 16).string(0) == "__DATA_CONST")
+            hasWritableConstants_ = (command.u32(68) & readOnlyFlag) == 0;
+        break;
+    case load_command::uuid: hasUuid_ = true; break;
+    case load_command::splitSegments: hasSplitSegments_ = command.u32(12) != 0; break;
     case load_command::loadDylib:
     case load_command::weakDylib:
     case load_command::reexportDylib:
@@ -179,7 +195,7 @@ void MachOFile::readCommand(Bytes command, Bytes slice) {
     case load_command::minimumIos: platform_.os = Os::Ios; [[fallthrough]];
     case load_command::minimumMacOs:
         minimumOs_ = command.u32(8);
-        sdk_ = command.u32(12);
+        sdk_ = command.u32(12) != 0 ? command.u32(12) : minimumOs_;
         break;
     case load_command::buildVersion:
         // A library for both macOS and Mac Catalyst has two of these, and the one for macOS counts.
@@ -202,7 +218,15 @@ bool MachOFile::isLoadable() const {
 }
 
 std::string MachOFile::minimumOs() const {
-    return minimumOs_ == 0 ? "" : fmt::format("{}.{}", minimumOs_ >> 16U, (minimumOs_ >> 8U) & 255U);
+    return minimumOs_ == 0 ? "" : spellVersion(minimumOs_);
+}
+
+std::string MachOFile::sdk() const {
+    return sdk_ ? spellVersion(*sdk_) : "";
+}
+
+bool MachOFile::isBundle() const {
+    return type_ == bundleType;
 }
 
 std::vector<Platform> machOPlatforms(Bytes head) {
@@ -218,6 +242,8 @@ std::vector<MachOFile> readMachOSlices(Bytes file) {
         requireBytes(file, entry.offset, entry.size);
         slices.emplace_back(file.slice(entry.offset, entry.size));
     }
+    // An ordinary process takes the plain ARM64 slice, wherever it stands.
+    std::ranges::stable_partition(slices, [](const MachOFile& slice) { return !slice.isArm64e(); });
     return slices;
 }
 

@@ -4,6 +4,7 @@
 
 #include <loadlens/platform.h>
 
+#include <optional>
 #include <vector>
 
 namespace loadlens {
@@ -15,6 +16,9 @@ struct MachODependency {
 };
 
 struct MachOImport {
+    /// The `library` of a symbol that any loaded file may supply.
+    static constexpr int flat = -2;
+
     std::string_view name;
     /// Counts the dependencies from 1. Zero and below stand for lookups that name none.
     int library = 0;
@@ -49,7 +53,17 @@ public:
     bool isLoadable() const;
     /// "11.0"; empty when the file does not tell.
     std::string minimumOs() const;
-    std::uint32_t sdkMajor() const { return sdk_ >> 16U; }
+    /// The SDK that it was built with, as "14.2". Some compilers write "0.0"; empty when the file does not
+    /// tell.
+    std::string sdk() const;
+    bool isBundle() const;
+    /// Its ARM64 code signs its pointers, which only Apple's own programs may.
+    bool isArm64e() const { return isArm64e_; }
+    /// Its imports name their libraries, but for those that the linker found in none.
+    bool isTwoLevel() const { return isTwoLevel_; }
+    bool hasUuid() const { return hasUuid_; }
+    /// It has a __DATA_CONST segment that is not marked to become read-only.
+    bool hasWritableConstants() const { return hasWritableConstants_ && !hasSplitSegments_; }
 
     std::string_view installName() const { return installName_; }
     const std::vector<MachODependency>& dependencies() const { return dependencies_; }
@@ -70,8 +84,13 @@ private:
     Platform platform_;
     std::uint32_t type_ = 0;
     std::uint32_t minimumOs_ = 0;
-    std::uint32_t sdk_ = 0;
+    std::optional<std::uint32_t> sdk_;
     bool hasExportTable_ = false;
+    bool isArm64e_ = false;
+    bool isTwoLevel_ = false;
+    bool hasUuid_ = false;
+    bool hasWritableConstants_ = false;
+    bool hasSplitSegments_ = false;
     std::string_view installName_;
     std::vector<MachODependency> dependencies_;
     std::vector<std::string_view> rpaths_;

@@ -191,6 +191,10 @@ Bytes PeFile::directory(unsigned index) const {
     return at(directoryField(index, 0));
 }
 
+Bytes PeFile::clrHeader() const {
+    return directory(Clr);
+}
+
 Bytes PeFile::section(std::string_view name) const {
     const auto found = std::ranges::find(sections_, name, &Section::name);
     return found == sections_.end() ? Bytes() : found->data;

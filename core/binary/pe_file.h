@@ -77,6 +77,10 @@ public:
     /// In its first language; without an id, the first of its type. Empty when there is none.
     Bytes resource(std::uint32_t type, std::optional<std::uint32_t> id) const;
     Bytes section(std::string_view name) const;
+    /// The bytes that the loader maps from this relative address on.
+    Bytes at(std::uint64_t address) const;
+    /// Empty unless it is managed.
+    Bytes clrHeader() const;
 
 private:
     struct Section {
@@ -90,7 +94,6 @@ private:
     void readLoadConfig();
     void readImports();
     void readImport(std::uint64_t name, std::uint64_t thunks, bool delayed, std::uint64_t base);
-    Bytes at(std::uint64_t address) const;
     std::uint32_t directoryField(unsigned index, unsigned field) const;
     Bytes directory(unsigned index) const;
     std::string_view exportName(std::uint32_t index) const;

@@ -140,6 +140,19 @@ void addSymbols(const Machine& target, const std::vector<std::string>& symbols,
         finding.evidence.emplace_back("A lazy load succeeds; the program then dies at the first such call.");
 }
 
+/// Bindings declare functions that nobody calls, so each has a stake of its own.
+void weighCalls(const Graph& graph, const Blame& blame, Finding& finding) {
+    Stake worst = Stake::None;
+    for (const EdgeId id : blame.links)
+        if (const Link& link = graph.links[id]; link.opening != nullptr)
+            for (const Opening::Call& call : link.opening->calls)
+                if (holds(link.missingSymbols, call.spellings.front()))
+                    worst = std::max(worst, std::min(call.stake, link.stake));
+    finding.severity = severityOf(worst);
+    finding.evidence = {
+        "The library loads; a call of such a function then throws EntryPointNotFoundException."};
+}
+
 Finding judgeProvider(const Analysis& analysis, const Blame& blame, Copies& copies,
                       NearSymbols& nearSymbols) {
     const Lack lack = lackOf(analysis.graph, blame);
@@ -151,10 +164,12 @@ Finding judgeProvider(const Analysis& analysis, const Blame& blame, Copies& copi
     const std::string what = lack.versions.empty() ? countOf(lack.symbols.size(), "symbol", "symbols")
                                                    : "version " + lack.versions.front();
     finding.message = fmt::format("{} lacks {}, needed by {}", blame.node.name, what, importers);
+    if (blame.link.opening != nullptr)
+        weighCalls(analysis.graph, blame, finding);
     if (lack.versions.empty()) {
         addSymbols(analysis.target, lack.symbols,
                    blame.node.file != nullptr ? std::vector{blame.node.file} : std::vector<const Binary*>(),
-                   nearSymbols, lack.failsAtLoad, finding);
+                   nearSymbols, lack.failsAtLoad || blame.link.opening != nullptr, finding);
     } else {
         const std::string newest = newestLike(lack.versions.front(), blame.node, analysis.target);
         finding.evidence.push_back(
@@ -165,8 +180,8 @@ Finding judgeProvider(const Analysis& analysis, const Blame& blame, Copies& copi
     }
     auto losers = blame.node.file != nullptr ? losersOf(analysis, blame.link) : std::vector<Rival>();
     // No copy can stand in for the system's C library or for a part of Windows.
-    const bool replaceable =
-        blame.node.file != nullptr && finding.cause.empty() && !firstWindowsBuildWith(blame.node.name);
+    const bool replaceable = blame.node.file != nullptr && !analysis.target.isAndroid() &&
+                             finding.cause.empty() && !firstWindowsBuildWith(blame.node.name);
     for (const auto& copy : replaceable ? copies.find(blame.link).fitting : std::vector<Copies::Copy>())
         if (copy.file != blame.node.file && cures(*copy.file, lack) &&
             std::ranges::find(losers, copy.file, &Rival::file) == losers.end())
@@ -189,7 +204,8 @@ Finding judgeProvider(const Analysis& analysis, const Blame& blame, Copies& copi
             folderOf(blame.node.path) == folderOf(analysis.graph.nodes[blame.link.from].path))
             finding.owner = Owner::Publisher;
         // An unversioned ELF symbol does not name its library.
-        if (analysis.target.platform.os == Os::Linux && lack.versions.empty()) {
+        if (analysis.target.platform.os == Os::Linux && lack.versions.empty() &&
+            blame.link.opening == nullptr) {
             finding.certainty = Certainty::Likely;
             finding.fixes.push_back(
                 {fmt::format("If it comes from another library, link {} with that one", importers)});

@@ -38,7 +38,13 @@ Finding findingFor(const Analysis& analysis, const Blame& blame, FindingCode cod
     for (const EdgeId id : blame.links)
         if (graph.links[id].from != none)
             finding.edges.push_back(id);
-    if (blame.link.stake == Stake::Delayed && blame.link.kind == EdgeKind::Weak)
+    // The load behind it is that of an opening, which may lie further up the chain.
+    const auto opened = std::ranges::find_if(graph.links, [&](const Link& link) {
+        return link.opening != nullptr && (&link == &blame.link || &link.opening->step == blame.link.step);
+    });
+    if (opened != graph.links.end())
+        finding.evidence.push_back(opened->opening->symptom);
+    else if (blame.link.stake == Stake::Delayed && blame.link.kind == EdgeKind::Weak)
         finding.evidence.emplace_back("It is weakly linked: the load goes on without it.");
     else if (blame.link.stake == Stake::Delayed)
         finding.evidence.emplace_back("It is delay-loaded: only a call that needs it would fail.");
@@ -53,6 +59,15 @@ Finding findingFor(const Analysis& analysis, const Blame& blame, FindingCode cod
     else if (analysis.target.isWindows() && blame.link.stake != Stake::Delayed)
         finding.windowsError = error;
     return finding;
+}
+
+void addAdvice(const Advice& advice, Finding& finding) {
+    if (!advice.cause.empty())
+        finding.cause = advice.cause;
+    if (advice.owner)
+        finding.owner = advice.owner;
+    finding.evidence.insert(finding.evidence.end(), advice.evidence.begin(), advice.evidence.end());
+    finding.fixes.insert(finding.fixes.begin(), advice.fixes.begin(), advice.fixes.end());
 }
 
 Severity severityOf(Stake stake) {

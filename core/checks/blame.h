@@ -21,6 +21,9 @@ std::vector<Blame> blameLinks(const Graph& graph, const std::function<bool(const
 /// With its subject, chain, edges, and the severity of its stake. `error` counts only on Windows.
 Finding findingFor(const Analysis& analysis, const Blame& blame, FindingCode code, int error = 0);
 
+/// Its fixes come before those that the finding has.
+void addAdvice(const Advice& advice, Finding& finding);
+
 Severity severityOf(Stake stake);
 
 /// What was assumed about the machine, the host and the search in this process.

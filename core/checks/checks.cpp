@@ -1,5 +1,6 @@
 #include "checks/checks.h"
 
+#include "checks/android.h"
 #include "checks/copies.h"
 #include "checks/glibc_rules.h"
 #include "checks/other_systems.h"
@@ -32,6 +33,8 @@ Findings runChecks(const Analysis& analysis) {
         checkMinimumMacOs(analysis, findings);
         checkEditedSignatures(analysis, findings);
     }
+    if (analysis.target.isAndroid())
+        checkAndroidDevices(analysis, findings);
     if (analysis.target.platform.musl)
         checkGlibcFilesOnMusl(analysis, findings);
     checkPlatformCoverage(analysis, findings);

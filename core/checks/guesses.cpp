@@ -40,7 +40,12 @@ void weighGuesses(const Analysis& analysis, Findings& findings) {
             appendUnique(finding.guesses, step->guess);
         if (stake == Stake::Undecided && finding.severity == Severity::Error && !finding.undecided) {
             finding.undecided = true;
-            finding.fixes.insert(finding.fixes.begin(), analysis.launch.java ? fixToTrace() : fixToTry());
+            const auto isOpened = [&](ModuleId id) {
+                const EdgeId link = analysis.graph.nodes[id].reachedBy;
+                return link != none && analysis.graph.links[link].opening != nullptr;
+            };
+            const bool isPastTry = analysis.launch.java || std::ranges::any_of(finding.chain, isOpened);
+            finding.fixes.insert(finding.fixes.begin(), isPastTry ? fixToTrace() : fixToTry());
         }
         if (const auto& doubts = analysis.launch.doubts; !doubts.empty() &&
                                                          finding.severity == Severity::Error &&

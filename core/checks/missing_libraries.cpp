@@ -1,3 +1,4 @@
+#include "checks/android.h"
 #include "checks/blame.h"
 #include "checks/direction.h"
 #include "checks/other_systems.h"
@@ -44,6 +45,14 @@ public:
 
     std::optional<Finding> judge(const Blame& blame) {
         const std::string& name = blame.node.name;
+        if (target_.isAndroid())
+            return explainAbsentOnAndroid(analysis_, blame);
+        if (const Opening* opening = blame.link.opening; opening != nullptr && opening->whenAbsent) {
+            Finding finding = findingFor(analysis_, blame, FindingCode::MissingLibrary);
+            finding.message = name + " is missing";
+            addAdvice(*opening->whenAbsent, finding);
+            return finding;
+        }
         const bool ofWindows = target_.isWindows() && (firstWindowsBuildWith(name) || isApiSetName(name));
         // Programs delay-load such a DLL so that they can run without it.
         if (ofWindows && blame.link.stake == Stake::Delayed)
@@ -262,6 +271,9 @@ private:
         const Process& process = *blame.link.process;
         if (blame.link.assembly)
             return "Install the product that supplies the assembly, or put its folder beside the library";
+        if (blame.link.opening != nullptr)
+            return fmt::format("Copy it beside {}, or install the package that supplies it",
+                               analysis_.graph.nodes[blame.link.from].name);
         if (process.unpacking)
             return fmt::format(
                 "Add the jar that holds it to the class path, or install it and add its folder to {}",

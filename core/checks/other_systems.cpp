@@ -65,9 +65,7 @@ std::optional<Supplier> packageFor(const Link& link, const Machine& target) {
 void explainRefusalByDyld(const Blame& blame, const Refusal& refusal, Finding& finding) {
     finding.message = fmt::format("{} {}", blame.node.name, refusal.reason);
     finding.owner = Owner::Publisher;
-    if (refusal.dyldRule == DyldRule::DuplicateRpath) {
-        finding.fixes = {{"The publisher should remove the duplicate (install_name_tool -delete_rpath)"}};
-    } else if (refusal.dyldRule == DyldRule::OtherTeam) {
+    if (refusal.dyldRule == DyldRule::OtherTeam) {
         finding.certainty = Certainty::Likely;
         finding.cause = "The host loads only libraries that its own team has signed";
         finding.evidence.emplace_back("The host is hardened, and validates the libraries that it loads.");

@@ -29,7 +29,7 @@ std::vector<Package> packagesOf(const Analysis& analysis) {
         archives.insert(archive->path());
     for (const Library& library : analysis.inputs.libraries) {
         // The launcher in front of a jar need not be for the CPU of the Java that it starts.
-        if (archives.contains(library.path))
+        if (archives.contains(library.path) || analysis.plan.explained.contains(&library))
             continue;
         if (library.archive != nullptr && library.archive->kind() != ArchiveKind::Plain)
             packages.try_emplace(library.archive->path(), Package{library.archive->path(), false, {}});

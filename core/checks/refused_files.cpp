@@ -87,6 +87,13 @@ void checkRefusedFiles(const Analysis& analysis, Copies& copies, Findings& findi
         if (blame.link.from == none)
             finding.guesses.clear();
         finding.evidence.push_back(fmt::format("{} {}", displayPath(blame.node.path), refusal.reason));
+        if (refusal.advice) {
+            finding.message = fmt::format("{} {}", blame.node.name, refusal.reason);
+            finding.windowsError = 0;
+            addAdvice(*refusal.advice, finding);
+            findings.push_back(std::move(finding));
+            continue;
+        }
         if (refusal.glibcRule)
             explainGlibcRule(*refusal.glibcRule, analysis.target, blame, finding);
         else if (refusal.code == FindingCode::WrongArchitecture)
@@ -116,17 +123,22 @@ void checkRefusedFiles(const Analysis& analysis, Copies& copies, Findings& findi
 }
 
 void checkManagedAssemblies(const Analysis& analysis, Findings& findings) {
+    std::set<const Binary*> isRead;
+    for (const Process& process : analysis.plan.processes)
+        for (const LoadStep& step : process.steps)
+            if (step.isManaged)
+                isRead.insert(analysis.files.open(step.path).binary);
     for (ModuleId id = 0; id < analysis.graph.nodes.size(); ++id) {
         const Node& node = analysis.graph.nodes[id];
         if (!node.root || node.status == ModuleStatus::Rejected || node.file == nullptr || !node.file->pe ||
-            !node.file->pe->isManaged())
+            !node.file->pe->isManaged() || isRead.contains(node.file))
             continue;
         Finding& finding = findings.emplace_back(
             Finding{FindingCode::ManagedAssembly, Severity::Note, Certainty::Proven, node.name});
         finding.message = node.name + " is a .NET assembly";
         finding.cause = "Some files are .NET assemblies";
-        finding.evidence = {".NET finds referenced assemblies and P/Invoke libraries itself; only native "
-                            "imports were checked."};
+        finding.evidence = {
+            "Only its native imports were checked here; to follow its P/Invoke calls, check it on its own."};
         finding.chain = {id};
     }
 }

@@ -73,8 +73,8 @@ void addMachOFacts(const std::vector<MachOFile>& slices, DetailGroup& group) {
     std::vector<std::string> kits;
     std::vector<std::string> systems;
     for (const MachOFile& slice : slices) {
-        if (slice.sdkMajor() != 0)
-            appendUnique(kits, fmt::format("SDK {}", slice.sdkMajor()));
+        if (leadingNumber(slice.sdk()) != 0)
+            appendUnique(kits, fmt::format("SDK {}", leadingNumber(slice.sdk())));
         if (!slice.minimumOs().empty())
             systems.push_back(fmt::format("{} {} on {}", describe(slice.platform().os), slice.minimumOs(),
                                           describe(slice.platform().cpu)));

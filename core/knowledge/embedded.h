@@ -5,6 +5,7 @@
 // The files of resources/knowledge, compiled in.
 namespace loadlens::embedded {
 
+std::string_view androidSymbols();
 std::string_view benchShapes();
 std::string_view cudaReleases();
 std::string_view errorTexts();

@@ -1,6 +1,7 @@
 #include "knowledge/tables.h"
 
 #include "knowledge/embedded.h"
+#include "model/paths.h"
 #include "model/text.h"
 
 #include <unordered_map>
@@ -37,6 +38,34 @@ std::vector<std::string_view> valuesFor(std::string_view name, std::string_view 
         if (const auto equals = entry.find('='); matchesPattern(name, entry.substr(0, equals)))
             values.push_back(entry.substr(equals + 1));
     return values;
+}
+
+bool isInMacOs(std::string_view path, bool isFullName, std::string_view version) {
+    if (const auto removed = valuesFor(path, "macos-removed"); !removed.empty())
+        return !version.empty() && compareVersions(version, removed.front()) < 0;
+    constexpr std::string_view suffix = ".dylib";
+    if (const auto name = fileNameOf(path); folderOf(path) == "/usr/lib")
+        return name.ends_with(suffix) &&
+               isListed(name.substr(0, name.size() - suffix.size()), "macos-libraries");
+    if (isFullName)
+        return path.starts_with("/usr/lib/") || path.starts_with("/System/");
+    constexpr std::string_view frameworks = "/System/Library/Frameworks/";
+    return path.starts_with("/usr/lib/swift/libswift") ||
+           (path.starts_with(frameworks) && contains(path, ".framework/") &&
+            isListed(path.substr(frameworks.size(), path.find(".framework/") - frameworks.size()),
+                     "macos-frameworks"));
+}
+
+int androidLevelOf(std::string_view symbol) {
+    static const auto levels = [] {
+        std::unordered_map<std::string_view, int> all;
+        for (const auto& [level, names] : readTable(embedded::androidSymbols(), " "))
+            for (const auto name : names)
+                all.emplace(name, leadingNumber(level));
+        return all;
+    }();
+    const auto found = levels.find(symbol);
+    return found != levels.end() ? found->second : 0;
 }
 
 bool muslExports(std::string_view symbol) {

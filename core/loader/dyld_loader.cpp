@@ -4,29 +4,21 @@
 #include "model/paths.h"
 #include "model/text.h"
 
-#include <fmt/format.h>
+#include <array>
 
 namespace loadlens {
 namespace {
 
 constexpr std::string_view rpathPrefix = "@rpath/";
-constexpr std::uint32_t firstSdkWithoutFallback = 14;
-constexpr std::uint32_t firstSdkWithUniqueRpaths = 26;
+constexpr int firstSdkWithoutFallback = 14;
 
-/// A full name there is trusted. A search that only passes by finds just what macOS is known to have.
-bool isInSharedCache(std::string_view path, bool byFullName) {
-    if (byFullName)
-        return path.starts_with("/usr/lib/") || path.starts_with("/System/");
-    return path.starts_with("/System/") || path.starts_with("/usr/lib/swift/libswift") ||
-           (folderOf(path) == "/usr/lib" && isListed(fileNameOf(path), "macos-base"));
-}
-
-std::optional<std::string_view> repeatedRpath(const MachOFile& file) {
-    std::set<std::string_view> seen;
-    for (const auto rpath : file.rpaths())
-        if (!seen.insert(rpath).second)
-            return rpath;
-    return std::nullopt;
+/// "A.framework/Versions/1/A", which a search appends to its folders. Empty for a plain library, even one
+/// that lies inside a framework.
+std::string_view frameworkPartOf(std::string_view path) {
+    const auto end = path.rfind(".framework/");
+    if (end == std::string_view::npos || fileNameOf(path.substr(0, end)) != fileNameOf(path))
+        return {};
+    return path.substr(end - fileNameOf(path).size());
 }
 
 } // namespace
@@ -42,6 +34,7 @@ CodeSignature DyldLoader::hostSignature() const {
 
 std::vector<Loader::Need> DyldLoader::admit(Instance& module) {
     std::vector<Need> needs;
+    images_.push_back(&module);
     const MachOFile* file = sliceOf(module.file);
     if (file == nullptr)
         return needs;
@@ -50,15 +43,24 @@ std::vector<Loader::Need> DyldLoader::admit(Instance& module) {
         !name.empty() && (!name.starts_with('@') || name.starts_with(rpathPrefix)))
         byInstallName_.emplace(name, &module);
     for (const MachODependency& dependency : file->dependencies())
-        needs.push_back(
-            {dependency.name, dependency.weak ? EdgeKind::Weak : EdgeKind::Required, needs.size()});
+        needs.push_back({dependency.name,
+                         dependency.weak && !dependency.reexported ? EdgeKind::Weak : EdgeKind::Required,
+                         needs.size()});
     return needs;
 }
 
 Loader::Search DyldLoader::search(const Need& need, const Instance& importer) {
     if (const auto loaded = byInstallName_.find(need.name); loaded != byInstallName_.end())
         return {loaded->second};
-    return {nullptr, std::nullopt, placesFor(need, importer)};
+    std::vector<Candidate> places = placesFor(need, importer);
+    // Each candidate is first compared with the install names of what is loaded, even if no file is there.
+    for (const Candidate& place : places) {
+        if (const auto loaded = byInstallName_.find(place.path); loaded != byInstallName_.end())
+            return {loaded->second};
+        if (place.presence == Candidate::Presence::OnDisk && files().isFile(place.path))
+            break;
+    }
+    return {nullptr, std::nullopt, std::move(places)};
 }
 
 void DyldLoader::addPath(const std::string& path, const Instance& owner, SearchRule rule,
@@ -78,9 +80,10 @@ void DyldLoader::addPath(const std::string& path, const Instance& owner, SearchR
                                                          path.substr(slash)),
                                          rule});
     } else if (!path.starts_with('/')) {
-        if (!hostSignature().ignoresEnvironment)
+        if (!path.starts_with('@') && !hostSignature().ignoresEnvironment)
             places.push_back(inFolder(".", path, byFullName ? SearchRule::CurrentFolder : rule));
-    } else if (const std::string normal = lexicallyNormal(path); isInSharedCache(normal, byFullName)) {
+    } else if (const std::string normal = lexicallyNormal(path);
+               isInMacOs(normal, byFullName, target().platform.version)) {
         places.push_back({normal, SearchRule::SharedCache, Assumed});
     } else {
         const auto located = target().locate(normal);
@@ -104,8 +107,8 @@ std::vector<Loader::Candidate> DyldLoader::placesFor(const Need& need, const Ins
                         process().host->supplies(leaf) ||
                         (!process().downloads.empty() && isListed(leaf, process().downloads));
     addPreloaded(byLeaf ? leaf : need.name, importer, places);
-    const bool framework = contains(need.name, ".framework/");
-    if (!framework && !hostSignature().ignoresEnvironment)
+    const auto framework = frameworkPartOf(need.name);
+    if (framework.empty() && !hostSignature().ignoresEnvironment)
         for (const auto& folder : target().searchPath)
             places.push_back(inFolder(folder, leaf, SearchRule::DyldLibraryPath));
     if (need.name.starts_with(rpathPrefix))
@@ -113,51 +116,14 @@ std::vector<Loader::Candidate> DyldLoader::placesFor(const Need& need, const Ins
     else
         addPath(std::string(need.name), importer, SearchRule::FullPath, places);
     if (const MachOFile* file = sliceOf(importer.file);
-        !framework && file != nullptr && file->sdkMajor() < firstSdkWithoutFallback)
-        for (const auto* folder : {"/usr/local/lib", "/usr/lib"})
-            addPath(joinPath(folder, leaf), importer, SearchRule::DefaultFolder, places);
+        file != nullptr && leadingNumber(file->sdk()) < firstSdkWithoutFallback)
+        for (const auto* folder : framework.empty()
+                                      ? std::array{"/usr/local/lib", "/usr/lib"}
+                                      : std::array{"/Library/Frameworks", "/System/Library/Frameworks"})
+            addPath(joinPath(folder, framework.empty() ? leaf : framework), importer,
+                    SearchRule::DefaultFolder, places);
     addFallbacks(leaf, places);
     return places;
-}
-
-std::optional<Refusal> DyldLoader::refuse(const Binary& file) const {
-    // dyld goes on past any candidate that fails.
-    const auto refusal = [](Outcome outcome, FindingCode code, std::string reason) {
-        return Refusal{outcome, code, std::move(reason), true};
-    };
-    const auto byRule = [](DyldRule rule, FindingCode code, std::string reason) {
-        return Refusal{.outcome = Outcome::Refused,
-                       .code = code,
-                       .reason = std::move(reason),
-                       .skipped = true,
-                       .dyldRule = rule};
-    };
-    if (file.machO.empty())
-        return refusal(Outcome::Damaged, FindingCode::DamagedFile, whyUnusable(file, Format::MachO));
-    const MachOFile* slice = sliceOf(&file);
-    if (slice == nullptr) {
-        std::vector<std::string> cpus;
-        for (const MachOFile& other : file.machO)
-            appendUnique(cpus, std::string(describe(other.platform().cpu)));
-        return refusal(Outcome::WrongArchitecture, FindingCode::WrongArchitecture,
-                       "is built for " + listOf(cpus));
-    }
-    if (slice->platform().os != Os::MacOs)
-        return refusal(Outcome::Damaged, FindingCode::DamagedFile, "is built for iOS or its kin, not macOS");
-    if (!slice->isLoadable())
-        return refusal(Outcome::Damaged, FindingCode::DamagedFile, "holds object code or debug symbols only");
-    if (const auto rpath = repeatedRpath(*slice); rpath && slice->sdkMajor() >= firstSdkWithUniqueRpaths)
-        return byRule(DyldRule::DuplicateRpath, FindingCode::DamagedFile,
-                      fmt::format("has the duplicate LC_RPATH {}", *rpath));
-    const CodeSignature& own = slice->signature();
-    const CodeSignature host = hostSignature();
-    if (host.validatesLibraries && &file != process().host->file &&
-        (own.team.empty() || own.team != host.team))
-        return byRule(DyldRule::OtherTeam, FindingCode::BlockedByPolicy,
-                      fmt::format("is not signed by the team of {}", process().host->name()));
-    if (!own.present && target().platform.cpu == Cpu::Arm64)
-        return byRule(DyldRule::Unsigned, FindingCode::BlockedByPolicy, "has no code signature");
-    return std::nullopt;
 }
 
 bool DyldLoader::mayDefine(const Instance& library, std::string_view symbol) const {
@@ -186,11 +152,12 @@ void DyldLoader::bindSymbols(Instance& module) {
                  imports, static_cast<int>(use.need.index) + 1, {}, &MachOImport::library)) {
             if (symbol.weak)
                 continue;
-            needed = true;
+            const bool isBoundAtLoad =
+                !symbol.lazy || process().rules().binding == HostRules::Binding::AtLoad;
+            needed = needed || isBoundAtLoad;
             if (use.target != nullptr && !mayDefine(*use.target, symbol.name)) {
                 missing.insert(symbol.name);
-                link.failsAtLoad = link.failsAtLoad || !symbol.lazy ||
-                                   process().rules().binding == HostRules::Binding::AtLoad;
+                link.failsAtLoad = link.failsAtLoad || isBoundAtLoad;
             }
         }
         if (use.need.kind == EdgeKind::Weak && use.target == nullptr && !needed)
@@ -204,8 +171,42 @@ void DyldLoader::bindSymbols(Instance& module) {
 
 void DyldLoader::bind(Instance& /*root*/, std::span<Instance* const> added) {
     for (Instance* module : added)
-        if (sliceOf(module->file) != nullptr)
+        if (sliceOf(module->file) != nullptr) {
             bindSymbols(*module);
+            appendUnique(bound_, module);
+        }
+}
+
+/// A symbol that the linker found in no library is looked up in all that is loaded. The system's libraries
+/// are known only by name, but the linker would have named those that the file links.
+void DyldLoader::finish() {
+    const HostProgram& host = *process().host;
+    const auto isOpaque = [&](const Instance* image) {
+        const MachOFile* file = sliceOf(image->file);
+        return (file != nullptr && !file->hasExportTable()) ||
+               std::ranges::any_of(image->uses, [](const Use& use) {
+                   return use.target == nullptr && use.need.kind == EdgeKind::Required;
+               });
+    };
+    if (host.rules().isUnknownProgram || std::ranges::any_of(images_, isOpaque))
+        return;
+    for (const Instance* module : bound_) {
+        const MachOFile& file = *sliceOf(module->file);
+        Node& node = graph().nodes[module->node];
+        for (const MachOImport& symbol : file.isTwoLevel() ? file.imports() : std::vector<MachOImport>()) {
+            const auto defines = [&](const Instance* image) {
+                return sliceOf(image->file) != nullptr && sliceOf(image->file)->defines(symbol.name);
+            };
+            if (symbol.library != MachOImport::flat || symbol.weak ||
+                (symbol.lazy && host.rules().binding != HostRules::Binding::AtLoad) ||
+                host.suppliesSymbol(symbol.name.substr(symbol.name.empty() ? 0 : 1)) ||
+                isListed(symbol.name, "macos-ambient-symbols") || std::ranges::any_of(images_, defines))
+                continue;
+            appendUnique(node.missingSymbols, std::string(symbol.name));
+            node.failsAtLoad = true;
+            node.process = &process();
+        }
+    }
 }
 
 } // namespace loadlens

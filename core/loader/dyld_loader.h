@@ -4,19 +4,21 @@
 
 namespace loadlens {
 
-/// The rules of macOS's dyld.
+/// The rules of macOS's dyld, from its source: Loader.cpp, JustInTimeLoader.cpp and DyldProcessConfig.cpp.
 class DyldLoader final : public Loader {
 public:
     using Loader::Loader;
 
 private:
-    bool walksDepthFirst() const override { return false; }
+    Walk walkOrder() const override { return Walk::LevelThenDepth; }
     std::vector<Need> admit(Instance& module) override;
     Search search(const Need& need, const Instance& importer) override;
     std::vector<Candidate> placesFor(const Need& need, const Instance& importer) const override;
     std::optional<Refusal> refuse(const Binary& file) const override;
+    std::optional<Refusal> refuseAsDependency(const Binary& file) const override;
     void resolved(const Use& /*use*/, const Instance& /*importer*/) override {}
     void bind(Instance& root, std::span<Instance* const> added) override;
+    void finish() override;
 
     const MachOFile* sliceOf(const Binary* file) const;
     CodeSignature hostSignature() const;
@@ -27,8 +29,11 @@ private:
     /// Also true where a library that is missing or known only by name may have it.
     bool mayDefine(const Instance& library, std::string_view symbol) const;
     void bindSymbols(Instance& module);
+    std::optional<Refusal> refuseHeader(const MachOFile& file) const;
 
     std::unordered_map<std::string_view, Instance*> byInstallName_;
+    std::vector<const Instance*> images_;
+    std::vector<const Instance*> bound_;
 };
 
 } // namespace loadlens

@@ -52,7 +52,7 @@ ElfLoader::Scope ElfLoader::closureOf(const Instance& root) {
         for (const Use& use : scope.modules[next]->uses) {
             if (use.need.kind == EdgeKind::RunTime)
                 continue;
-            scope.complete = scope.complete && use.target != nullptr && use.target->file != nullptr;
+            scope.complete = scope.complete && use.target != nullptr;
             if (use.target != nullptr && seen.insert(use.target).second)
                 scope.modules.push_back(use.target);
         }
@@ -135,7 +135,15 @@ void ElfLoader::bindSymbols(const Instance& module, const Scope& scope) {
     };
     std::vector<ElfSymbol> symbols = elfOf(module.file)->imports();
     std::erase_if(symbols, [](const ElfSymbol& symbol) { return symbol.weak; });
-    const bool judgesAll = scope.complete || std::erase_if(symbols, mayBeOwed) == 0;
+    std::vector<const Instance*> namedOnly;
+    for (const Instance* each : scope.modules)
+        if (each->file == nullptr && each != &program())
+            namedOnly.push_back(each);
+    const auto isInDoubt = [&](const ElfSymbol& symbol) {
+        const auto mayHaveIt = [&](const Instance* library) { return mayDefine(*library, symbol); };
+        return (!scope.complete || std::ranges::any_of(namedOnly, mayHaveIt)) && mayBeOwed(symbol);
+    };
+    const bool judgesAll = std::erase_if(symbols, isInDoubt) == 0;
     std::vector<ElfQuery> queries;
     queries.reserve(symbols.size());
     std::vector<const ElfQuery*> open(symbols.size());

@@ -4,7 +4,7 @@
 
 namespace loadlens {
 
-/// How the loaders of glibc and musl bind symbols.
+/// How the loaders of glibc, musl and Android bind symbols.
 class ElfLoader : public Loader {
 public:
     using Loader::Loader;
@@ -13,6 +13,8 @@ protected:
     static const ElfFile* elfOf(const Binary* file);
     virtual ElfQuery queryOf(const ElfSymbol& symbol) const;
     virtual bool honoursVersions() const { return true; }
+    /// Whether a library that is known only by name may have the symbol.
+    virtual bool mayDefine(const Instance& /*library*/, const ElfSymbol& /*symbol*/) const { return true; }
     void bind(Instance& root, std::span<Instance* const> added) override;
     /// The search for it would end at a usable file.
     bool isAvailable(const Need& need, const Instance& importer);
@@ -20,13 +22,13 @@ protected:
     std::vector<Need> preloadNeeds();
 
 private:
-    bool walksDepthFirst() const override { return false; }
+    Walk walkOrder() const override { return Walk::BreadthFirst; }
     void finish() override;
 
     /// The modules in which a load's symbols are looked up, in that order.
     struct Scope {
         std::vector<const Instance*> modules;
-        /// No library is missing or known only by name, so that an absent symbol is really absent.
+        /// No library is missing, so that an absent symbol is really absent.
         bool complete = true;
     };
 

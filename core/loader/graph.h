@@ -21,8 +21,8 @@ enum class GlibcRule : std::uint8_t {
 /// The same for musl. A missing function, unlike a missing library, may go unnoticed until its first call.
 enum class MuslRule : std::uint8_t { OtherOs, NeedsGlibcLibraries, NeedsGlibcFunctions, InitialExecTls };
 
-/// The same for dyld.
-enum class DyldRule : std::uint8_t { DuplicateRpath, OtherTeam, Unsigned };
+/// The same for the rules of dyld that are about signatures.
+enum class DyldRule : std::uint8_t { OtherTeam, Unsigned };
 
 /// Why a loader will not use a file that it found.
 struct Refusal {
@@ -37,6 +37,8 @@ struct Refusal {
     std::optional<DyldRule> dyldRule = {};
     /// Why Windows would not open the file.
     int windowsError = 0;
+    /// Set where whoever refuses it also knows the cure.
+    std::optional<Advice> advice = {};
 };
 
 /// A usable file of the same name that the loader would have reached later.
@@ -83,6 +85,8 @@ struct Link : Edge {
     bool failsAtLoad = false;
     /// The importer's code opens it at its first use.
     bool openedByCode = false;
+    /// Null unless the importer searches for it by itself.
+    const Opening* opening = nullptr;
     /// It names a side-by-side assembly.
     bool assembly = false;
     /// The other CPU for which the manifest asks.
@@ -116,6 +120,8 @@ public:
 
     std::deque<Node> nodes;
     std::deque<Link> links;
+    /// Those that only show once their module is loaded.
+    std::vector<std::shared_ptr<const Opening>> openings;
     std::shared_ptr<MetImports> met;
     /// The hosts' own needs that were not met. No report shows them, but no fix may add one.
     std::size_t hostFailures = 0;

@@ -4,6 +4,7 @@
 #include "model/paths.h"
 #include "model/text.h"
 
+#include <ranges>
 #include <utility>
 
 namespace loadlens {
@@ -30,8 +31,10 @@ void Loader::run(const Progress& progress) {
         openByName(name);
     // Last, so that a library that comes later never wins a name from one that is loaded for certain.
     loadDelayed();
-    for (std::size_t next = 0; next != instances_.size(); loadDelayed())
-        openRunTimeNeeds(instances_[next++]);
+    for (std::size_t next = 0; next != instances_.size(); loadDelayed()) {
+        openRunTimeNeeds(instances_[next]);
+        openQtPlatform(instances_[next++]);
+    }
     finish();
     for (const Root& root : roots_)
         markStakes(root);
@@ -105,8 +108,14 @@ void Loader::load(const LoadStep& step) {
     Link link;
     link.from = none;
     link.name = fileNameOf(step.path);
-    loadRoot(std::move(link), {placeOfFullPath(step.path)}, step.stake, &step);
+    Candidate place = placeOfFullPath(step.path);
+    place.objection = step.objection ? &*step.objection : nullptr;
+    place.isManaged = step.isManaged;
+    loadRoot(std::move(link), {place}, step.stake, &step);
     step_ = nullptr;
+    if (Instance* opener = step.stake == Stake::None ? nullptr : roots_.back().use.target)
+        for (auto [each, end] = process_.openings.equal_range(step.path); each != end; ++each)
+            open(each->second, *opener);
 }
 
 void Loader::loadByName(const LoadStep& named) {
@@ -172,6 +181,29 @@ void Loader::walk() {
         pending_.pop_front();
         resolve(next.need, *next.importer);
     }
+    for (Instance* module : std::exchange(unwalked_, {}))
+        walkFrom(*module);
+    unwalked_.clear();
+}
+
+void Loader::walkFrom(Instance& module) {
+    std::vector<std::pair<Instance*, const Instance*>> open = {{&module, module.parent}};
+    while (!open.empty()) {
+        progress_->throwIfStopped();
+        const auto [next, walker] = open.back();
+        open.pop_back();
+        if (next->unwalked.empty())
+            continue;
+        // It searches the folders of whoever leads the walk to it, who need not be the first to have found
+        // it.
+        if (next->rule != SearchRule::Preloaded)
+            next->parent = next->unlikeAncestor = walker;
+        for (const Need& need : std::exchange(next->unwalked, {}))
+            resolve(need, *next);
+        for (const Use& use : std::views::reverse(next->uses))
+            if (use.target != nullptr)
+                open.emplace_back(use.target, next);
+    }
 }
 
 void Loader::walkAndBind(Instance& root) {
@@ -204,34 +236,41 @@ Loader::Instance& Loader::instantiate(Instance fresh) {
     for (const Need& need : admit(module))
         if (need.kind == EdgeKind::Delayed)
             delayed_.push_back({need, &module});
+        else if (walkOrder() == Walk::LevelThenDepth)
+            module.unwalked.push_back(need);
         else
             now.push_back({need, &module});
-    pending_.insert(walksDepthFirst() ? pending_.begin() : pending_.end(), now.begin(), now.end());
+    if (!module.unwalked.empty())
+        unwalked_.push_back(&module);
+    pending_.insert(walkOrder() == Walk::DepthFirst ? pending_.begin() : pending_.end(), now.begin(),
+                    now.end());
     return module;
 }
 
 void Loader::markStakes(const Root& root) {
-    std::vector<std::pair<const Use*, Stake>> open = {{&root.use, root.stake}};
+    std::vector<std::tuple<const Use*, Stake, const LoadStep*>> open = {{&root.use, root.stake, root.step}};
     while (!open.empty()) {
-        const auto [use, inherited] = open.back();
+        auto [use, inherited, step] = open.back();
         open.pop_back();
         const Stake own =
             std::min(inherited, use->need.kind == EdgeKind::Delayed ? Stake::Delayed : use->need.stake);
         Link& link = graph_.links[use->link];
+        if (link.opening != nullptr && link.opening->step.stake <= inherited)
+            step = &link.opening->step;
         if (own > link.stake) {
             link.process = &process_;
-            link.step = root.step;
+            link.step = step;
             link.stake = own;
         }
         if (Node& node = graph_.nodes[link.to]; own > node.stake) {
-            node.step = root.step;
+            node.step = step;
             node.stake = own;
         }
         if (use->target == nullptr || use->target->stake >= own)
             continue;
         use->target->stake = own;
         for (const Use& next : use->target->uses)
-            open.emplace_back(&next, own);
+            open.emplace_back(&next, own, step);
     }
 }
 

@@ -54,6 +54,8 @@ protected:
         std::vector<Use> uses = {};
         /// The parent, or the first above it, that may add other folders to a search than this module does.
         const Instance* unlikeAncestor = nullptr;
+        /// Its needs, until the walk comes to it; only in Walk::LevelThenDepth.
+        std::vector<Need> unwalked = {};
     };
 
     struct Candidate {
@@ -63,6 +65,9 @@ protected:
         std::string path;
         SearchRule rule = SearchRule::FullPath;
         Presence presence = Presence::OnDisk;
+        const Objection* objection = nullptr;
+        /// See LoadStep::isManaged.
+        bool isManaged = false;
     };
 
     /// Where a name leads: to a module that is loaded already, else to the first usable candidate.
@@ -73,7 +78,11 @@ protected:
         std::vector<Candidate> candidates = {};
     };
 
-    virtual bool walksDepthFirst() const = 0;
+    /// The order in which needs are met. The last meets all needs of one module, then follows each to its
+    /// end.
+    enum class Walk : std::uint8_t { BreadthFirst, DepthFirst, LevelThenDepth };
+
+    virtual Walk walkOrder() const = 0;
     /// The name with what the loader implies, such as an extension.
     virtual std::string fullName(std::string_view requested) const { return std::string(requested); }
     /// Called once for each new module, which the loader can then find by name.
@@ -83,6 +92,8 @@ protected:
     virtual std::vector<Candidate> placesFor(const Need& need, const Instance& importer) const = 0;
     virtual Candidate placeOfFullPath(const std::string& path) const { return {path}; }
     virtual std::optional<Refusal> refuse(const Binary& file) const = 0;
+    /// For a file that another names in its link tables, where more is asked of that.
+    virtual std::optional<Refusal> refuseAsDependency(const Binary& file) const { return refuse(file); }
     virtual void resolved(const Use& use, const Instance& importer) = 0;
     /// Called after each load with the modules that it added.
     virtual void bind(Instance& root, std::span<Instance* const> added) = 0;
@@ -131,6 +142,12 @@ private:
     void openByName(const std::string& name);
     void loadDelayed();
     void openRunTimeNeeds(Instance& module);
+    void openQtPlatform(Instance& module);
+    void open(const Opening& opening, Instance& opener);
+    std::vector<Candidate> candidatesOf(const Opening& opening);
+    bool hasFunction(const Instance& library, const Opening::Call& call) const;
+    std::optional<Refusal> refusalOf(const Candidate& candidate, const Files::Found& found,
+                                     const Link& link) const;
     bool canFind(std::string_view name, const Instance& importer);
     /// The libraries of a driver that only a text describes.
     void addGivenDriver(std::string_view name, std::vector<Candidate>& candidates) const;
@@ -143,6 +160,7 @@ private:
     Instance* choose(const std::vector<Candidate>& candidates, Link& link, const Instance* importer);
     Instance& instantiate(Instance fresh);
     void walk();
+    void walkFrom(Instance& module);
     void walkAndBind(Instance& root);
     void markStakes(const Root& root);
     std::string whyLoaded(const Instance& module) const;
@@ -161,8 +179,10 @@ private:
     std::deque<Pending> delayed_;
     /// What the names of run-time needs point into.
     std::deque<std::string> runTimeNames_;
+    std::vector<Instance*> unwalked_;
     std::vector<Instance*> unbound_;
     std::vector<Root> roots_;
+    bool hasQtPlatform_ = false;
 };
 
 /// Adds a place to a count of those tried, and throws Error past the limit.

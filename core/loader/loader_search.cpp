@@ -72,6 +72,31 @@ Loader::Use Loader::resolve(const Need& need, Instance& importer) {
     return use;
 }
 
+std::optional<Refusal> Loader::refusalOf(const Candidate& candidate, const Files::Found& found,
+                                         const Link& link) const {
+    if (isReallyLoaded(found.binary))
+        return std::nullopt;
+    std::optional<Refusal> refusal;
+    if (found.binary == nullptr)
+        refusal = {.outcome = Outcome::Unreadable,
+                   .code = FindingCode::BlockedByPolicy,
+                   .reason = "cannot be read: " + found.error,
+                   .skipped = !target_.isWindows(),
+                   .windowsError = found.windowsError};
+    else if (const Objection* objection = candidate.objection)
+        refusal = {.outcome = Outcome::Refused,
+                   .code = objection->code,
+                   .reason = objection->reason,
+                   .advice = objection->advice};
+    else if (link.from != none && link.kind != EdgeKind::RunTime)
+        refusal = refuseAsDependency(*found.binary);
+    else if (!candidate.isManaged)
+        refusal = refuse(*found.binary);
+    if (refusal && link.opening != nullptr)
+        refusal->skipped = true;
+    return refusal;
+}
+
 Loader::Instance* Loader::choose(const std::vector<Candidate>& candidates, Link& link,
                                  const Instance* importer) {
     using enum Candidate::Presence;
@@ -84,7 +109,7 @@ Loader::Instance* Loader::choose(const std::vector<Candidate>& candidates, Link&
         if (const auto loaded = instanceOfNode_.find(node); loaded != instanceOfNode_.end())
             return loaded->second;
         const bool alone = importer == nullptr && step_ != nullptr && step_->alone;
-        const bool ownLoad = candidate.rule == SearchRule::Preloaded;
+        const bool ownLoad = candidate.rule == SearchRule::Preloaded || link.opening != nullptr;
         return &instantiate({node, file, alone ? "" : path, ownLoad ? nullptr : importer, candidate.rule});
     };
     for (const Candidate& candidate : candidates)
@@ -118,13 +143,7 @@ Loader::Instance* Loader::choose(const std::vector<Candidate>& candidates, Link&
                                   unlisted ? "not listed" : ""});
             continue;
         }
-        const auto refusal = isReallyLoaded(found.binary) ? std::nullopt
-                             : found.binary != nullptr ? refuse(*found.binary)
-                                                       : Refusal{.outcome = Outcome::Unreadable,
-                                                                 .code = FindingCode::BlockedByPolicy,
-                                                                 .reason = "cannot be read: " + found.error,
-                                                                 .skipped = !target_.isWindows(),
-                                                                 .windowsError = found.windowsError};
+        const auto refusal = refusalOf(candidate, found, link);
         if (!refusal) {
             const auto status = target_.isSystemFile(found.path) ? ModuleStatus::System : ModuleStatus::Found;
             return accept(candidate, graph_.nodeOfFile(*found.binary, found.path, status), found.binary,

@@ -1,3 +1,4 @@
+#include "loader/bionic_loader.h"
 #include "loader/dyld_loader.h"
 #include "loader/glibc_loader.h"
 #include "loader/musl_loader.h"
@@ -15,6 +16,8 @@ std::unique_ptr<Loader> loaderFor(const Process& process, const Machine& target,
         return std::make_unique<WindowsLoader>(process, target, files, graph);
     if (target.isMacOs())
         return std::make_unique<DyldLoader>(process, target, files, graph);
+    if (target.isAndroid())
+        return std::make_unique<BionicLoader>(process, target, files, graph);
     if (target.platform.musl)
         return std::make_unique<MuslLoader>(process, target, files, graph);
     return std::make_unique<GlibcLoader>(process, target, files, graph);
@@ -148,7 +151,7 @@ bool raiseStakes(Plan& plan, const Graph& graph, const Machine& target, Files& f
 } // namespace
 
 bool hasModelledLoader(Os os) {
-    return os == Os::Windows || os == Os::Linux || os == Os::MacOs;
+    return os == Os::Windows || os == Os::Linux || os == Os::MacOs || os == Os::Android;
 }
 
 Graph simulate(Plan& plan, const Machine& target, Files& files, const Progress& progress,

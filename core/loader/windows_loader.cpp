@@ -121,6 +121,9 @@ Loader::Candidate WindowsLoader::placeOfFullPath(const std::string& path) const 
 Loader::Search WindowsLoader::search(const Need& need, const Instance& importer) {
     const std::string name = fullName(need.name);
     const std::string key = lowerAscii(name);
+    if (need.kind == EdgeKind::Delayed && key == process().rules().delayedAlias &&
+        program().file != nullptr && !process().host->assumedRuntime)
+        return {nullptr, SearchRule::SuppliedByHost, {{program().path, SearchRule::SuppliedByHost}}};
     const bool known = target().windows.knownDlls.contains(key) && !target().windows.laterBuildWith(key);
     if (auto copy = known ? std::nullopt : dotLocalCopy(name))
         return {nullptr, std::nullopt, {std::move(*copy)}};

@@ -14,7 +14,7 @@ private:
     /// What a manifest redirects: the place of each DLL that its assemblies hold, by name in lower case.
     using ActivationContext = std::unordered_map<std::string, Candidate>;
 
-    bool walksDepthFirst() const override { return true; }
+    Walk walkOrder() const override { return Walk::DepthFirst; }
     std::string fullName(std::string_view requested) const override;
     std::vector<Need> admit(Instance& module) override;
     Search search(const Need& need, const Instance& importer) override;

@@ -177,7 +177,10 @@ bool Machine::isSystemFile(std::string_view path) const {
 
 std::string Machine::describe() const {
     std::string name = loadlens::describe(platform);
-    if (!platform.version.empty() && isClean())
+    if (isAndroid() && !platform.version.empty())
+        name +=
+            platform.version == "16k" ? " (16 KB pages)" : fmt::format(" (API level {})", platform.version);
+    else if (!platform.version.empty() && isClean())
         name += fmt::format(" ({}{})", platform.os == Os::Linux && !platform.musl ? "glibc " : "",
                             platform.version);
     else if (kind == MachineKind::This && windows.build != 0)
@@ -281,6 +284,12 @@ Machine captureMachine(const Request& request, const Platform& platform, Files& 
                 fmt::format("unknown macOS version \"{}\"; write it like 11 or 10.15", platform.version));
         if (platform.version.empty() && !target.root.empty())
             target.platform.version = macOsVersionIn(target.root, files);
+    } else if (target.isAndroid()) {
+        if (!platform.version.empty() && !matchesPattern(platform.version, "#") && platform.version != "16k")
+            throw Error(
+                fmt::format("unknown Android version \"{}\"; write an API level such as 24, or 16k for a "
+                            "device with 16 KB pages",
+                            platform.version));
     } else {
         if (!platform.version.empty() && !matchesPattern(platform.version, "#.#") &&
             !matchesPattern(platform.version, "#.#.#") && platform.os == Os::Linux)

@@ -36,6 +36,7 @@ struct Machine {
 
     bool isWindows() const { return platform.os == Os::Windows; }
     bool isMacOs() const { return platform.os == Os::MacOs; }
+    bool isAndroid() const { return platform.os == Os::Android; }
     bool isClean() const { return kind == MachineKind::Clean; }
     /// The question is asked on it, so its environment, driver and code page are known.
     bool isLive() const { return kind == MachineKind::This; }

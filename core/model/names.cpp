@@ -40,6 +40,8 @@ constexpr auto searchRules = std::to_array<Names>({
     {"java-library-path", "java.library.path"},
     {"dyld-library-path", "DYLD_LIBRARY_PATH"},
     {"shared-cache", "the dyld shared cache"},
+    {"runtime-folder", "the runtime's own search"},
+    {"app-package", "the app's libraries"},
 });
 
 constexpr auto outcomes = std::to_array<Names>({
@@ -85,7 +87,7 @@ std::string_view toString(Owner owner) {
 }
 
 std::string_view toString(HostKind kind) {
-    return rowOf(kind, words("generic", "java", "python", "program"));
+    return rowOf(kind, words("generic", "java", "python", "program", "node", "dotnet", "android"));
 }
 
 std::string_view toString(MachineKind kind) {
@@ -93,15 +95,16 @@ std::string_view toString(MachineKind kind) {
 }
 
 std::string_view toString(FindingCode code) {
-    return rowOf(
-        code, words("missing-library", "unreachable-library", "shadowed-library", "missing-symbol",
-                    "missing-version", "wrong-architecture", "wrong-libc", "damaged-file", "runtime-too-old",
-                    "builder-only-runtime", "os-too-old", "no-native-for-platform", "blocked-by-policy",
-                    "not-on-library-path", "managed-assembly", "build-error", "initialization-failed",
-                    "out-of-memory", "already-loaded", "load-failed", "path-outside-code-page",
-                    "driver-too-old", "no-kernel-image", "mixed-install", "no-gpu", "jni-mismatch",
-                    "static-tls", "unread-file", "wrong-release", "wrong-option", "needs-run", "native-crash",
-                    "not-recorded", "platform-lost", "new-requirement", "function-gone", "path-too-long"));
+    return rowOf(code,
+                 words("missing-library", "unreachable-library", "shadowed-library", "missing-symbol",
+                       "missing-version", "wrong-architecture", "wrong-libc", "damaged-file",
+                       "runtime-too-old", "builder-only-runtime", "os-too-old", "no-native-for-platform",
+                       "blocked-by-policy", "not-on-library-path", "managed-assembly", "build-error",
+                       "initialization-failed", "out-of-memory", "already-loaded", "load-failed",
+                       "path-outside-code-page", "driver-too-old", "no-kernel-image", "mixed-install",
+                       "no-gpu", "jni-mismatch", "static-tls", "unread-file", "wrong-release", "wrong-option",
+                       "needs-run", "native-crash", "not-recorded", "platform-lost", "new-requirement",
+                       "function-gone", "path-too-long", "page-alignment"));
 }
 
 std::string_view toString(Dialect dialect) {

@@ -22,11 +22,13 @@ constexpr std::uint64_t memoryBudget = std::uint64_t{256} << 20U;
 
 std::optional<ArchiveKind> archiveKindOfName(std::string_view name) {
     const auto extension = extensionOf(name);
-    if (isOneOf(extension, "jar war ear aar"))
+    if (isOneOf(extension, "jar war ear"))
         return ArchiveKind::Jar;
+    if (isOneOf(extension, "apk aab aar"))
+        return ArchiveKind::Android;
     if (isOneOf(extension, "whl"))
         return ArchiveKind::Wheel;
-    return isOneOf(extension, "zip") ? std::optional(ArchiveKind::Plain) : std::nullopt;
+    return isOneOf(extension, "zip nupkg apks xapk") ? std::optional(ArchiveKind::Plain) : std::nullopt;
 }
 
 std::optional<Mapping> PackedEntry::unpack(bool inMemory) const {
@@ -138,8 +140,9 @@ std::unique_ptr<Archive> openArchive(std::string path, std::optional<ArchiveKind
     const Format format = identify(bytes).format;
     if (isJimage(bytes))
         return openJimage(std::move(path), std::move(contents));
-    // Neither Java nor pip opens anything but a zip.
-    if (format == Format::Stream && kind.value_or(ArchiveKind::Plain) == ArchiveKind::Plain)
+    // Neither Java nor pip opens anything but a zip. Alpine's packages are tarballs that are named as
+    // Android's.
+    if (format == Format::Stream && kind != ArchiveKind::Jar && kind != ArchiveKind::Wheel)
         return openStreamArchive(std::move(path), bytes, budget, progress);
     if (format == Format::Zip || endsWithZip(bytes))
         return openZipArchive(std::move(path), kind, std::move(contents));

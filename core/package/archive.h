@@ -13,8 +13,8 @@ struct libdeflate_decompressor;
 
 namespace loadlens {
 
-/// Who reads an archive: Java, pip, or a person who unpacks it first.
-enum class ArchiveKind : std::uint8_t { Jar, Wheel, Plain };
+/// Who reads an archive: Java, pip, a person or tool that unpacks it first, or Android and its build tools.
+enum class ArchiveKind : std::uint8_t { Jar, Wheel, Plain, Android };
 
 /// The kind of archive that is named like this; none for other names.
 std::optional<ArchiveKind> archiveKindOfName(std::string_view name);
@@ -84,6 +84,8 @@ public:
     virtual bool hasBackslashes(const Entry& /*entry*/) const { return false; }
     /// Completes "The file ..." for an entry that Loadlens cannot unpack; empty for the others.
     virtual std::string obstacleTo(const Entry& /*entry*/) const { return {}; }
+    /// Where the entry's bytes start in the file; none unless they are stored as they are.
+    virtual std::optional<std::uint64_t> storedOffsetOf(const Entry& /*entry*/) const { return std::nullopt; }
     /// Throws Error for an entry that is too large.
     virtual PackedEntry packed(const Entry& entry) const = 0;
 

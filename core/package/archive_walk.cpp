@@ -3,6 +3,7 @@
 #include "model/limits.h"
 #include "model/paths.h"
 #include "model/text.h"
+#include "package/android_abi.h"
 #include "package/native_signs.h"
 #include "package/zip_archive.h"
 #include "system/parallel.h"
@@ -183,7 +184,11 @@ void ArchiveWalk::readLibrary(const Archive& archive, const Archive::Entry& entr
         inputs_.misnamed.push_back(archive.pathOf(entry));
     // A header cannot tell musl and Android builds apart; the link tables correct this for those unpacked.
     const std::string folder = lowerAscii(folderOf(entry.name));
-    if (identity.format == Format::Elf && identity.platforms[0].os == Os::Linux) {
+    // Android goes by the folder, whatever the file holds.
+    if (const AndroidAbi* abi = androidAbiNamed(fileNameOf(folder));
+        abi != nullptr && archive.kind() == ArchiveKind::Android) {
+        identity.platforms = {{Os::Android, abi->cpu}};
+    } else if (identity.format == Format::Elf && identity.platforms[0].os == Os::Linux) {
         identity.platforms[0].musl = contains(folder, "musl") || contains(folder, "alpine");
         // A header may not tell Solaris either. Such a name is a reason to read on, and stands only if the
         // file names no C library.

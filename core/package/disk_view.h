@@ -22,6 +22,11 @@ struct Question {
         JavaCppPresets,
         PythonSource,
         Driver,
+        AddOn,
+        NodePackage,
+        Assembly,
+        DotNetAssets,
+        QtCore,
     };
 
     Topic topic = Topic::Mentions;

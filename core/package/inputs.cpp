@@ -29,6 +29,16 @@ bool liesIn(std::string_view path, const std::string& fileOrFolder) {
     return isWithin(path, fileOrFolder) || isWithin(path, fileOrFolder + '!');
 }
 
+/// For a folder with a package.json. Packages also have such files in subfolders, for other purposes.
+bool isNodePackage(std::string_view folder, const std::vector<FolderEntry>& entries) {
+    const auto parent = folderOf(folder);
+    const auto has = [&](std::string_view name) {
+        return std::ranges::find(entries, name, &FolderEntry::name) != entries.end();
+    };
+    return fileNameOf(fileNameOf(parent).starts_with('@') ? folderOf(parent) : parent) == "node_modules" ||
+           (!contains(folder, "/node_modules/") && (has("node_modules") || has("binding.gyp")));
+}
+
 class InputReader {
 public:
     InputReader(Files& files, const Progress& progress, bool isClassPath)
@@ -99,6 +109,8 @@ private:
             const std::string path = joinPath(folder, entry.name);
             if (entry.name == "RECORD" && folder.ends_with(".dist-info") && depth > 0 && !isClassPath_)
                 inputs_.sites.emplace(folderOf(folder));
+            if (entry.name == "package.json" && !isClassPath_ && isNodePackage(folder, entries))
+                inputs_.nodePackages.insert(folder);
             if (entry.inCloud)
                 noteCloudFile(path, entry);
             else if (entry.folder && !(isClassPath_ && entry.name.starts_with('.')))

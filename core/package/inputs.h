@@ -50,6 +50,9 @@ struct Inputs {
     std::map<std::string, std::vector<std::string>> classFiles;
     /// The folders into which Python packages are installed.
     std::set<std::string> sites;
+    /// The folders of Node's packages: those in a node_modules folder, and those that have one or a
+    /// binding.gyp.
+    std::set<std::string> nodePackages;
 };
 
 /// Reads only headers, and mounts the archives' libraries in `files`. A path may lead into an archive.

@@ -29,7 +29,8 @@ bool isSurelyData(std::string_view path) {
     return isOneOf(extensionOf(withoutCompressionSuffix(name)),
                    "py pyc pyi h hpp cuh c cpp java js ts json xml txt md html css properties csv "
                    "png svg gif jpg cmake mf mo o obj exp pdb debug ko sys mui npz docx xlsx pptx "
-                   "xsd xsb dtd sql yaml yml proto factories schemas handlers kotlin_module tasty");
+                   "xsd xsb dtd sql yaml yml proto factories schemas handlers kotlin_module tasty "
+                   "mjs cjs mts cts jsx tsx map flow wasm cc gyp gypi dex arsc webp");
 }
 
 bool isLibrary(std::string_view name, const Identity& identity) {

@@ -32,6 +32,8 @@ std::vector<const Library*> librariesFor(Inputs& inputs, const Platform& platfor
         }
     files.unpack(paths, progress);
     for (Library* library : candidates) {
+        if (library->archive->kind() == ArchiveKind::Android)
+            continue;
         const Binary& file = *files.open(library->path).binary;
         // Where an ELF file tells nothing of its own, the guess from its folder's name stands.
         if (file.pe || !file.machO.empty() ||

@@ -40,6 +40,8 @@ std::optional<Bytes> zipIn(Bytes file) {
 }
 
 ArchiveKind kindOfEntries(const std::vector<Archive::Entry>& entries) {
+    if (std::ranges::find(entries, "AndroidManifest.xml", &Archive::Entry::name) != entries.end())
+        return ArchiveKind::Android;
     for (const Archive::Entry& entry : entries) {
         if (entry.name == "META-INF/MANIFEST.MF" || entry.name == "META-INF/ra.xml" ||
             entry.name.ends_with(".class"))
@@ -127,6 +129,13 @@ public:
                                                         : "is compressed in a rare way";
     }
 
+    std::optional<std::uint64_t> storedOffsetOf(const Entry& entry) const override {
+        const PackedEntry data = packed(entry);
+        if (data.deflated || data.stored.size == 0)
+            return std::nullopt;
+        return static_cast<std::uint64_t>(data.stored.data.get() - contents_.data.get());
+    }
+
     PackedEntry packed(const Entry& entry) const override {
         requireModestSize(entry);
         const zip_stat_t status = statusOf(entry.index);
@@ -195,7 +204,7 @@ private:
 
     /// One entry that Java cannot unpack makes it refuse the whole jar. pip installs all or nothing.
     void requireUsableByItsReader() const {
-        if (kind() == ArchiveKind::Plain)
+        if (kind() != ArchiveKind::Jar && kind() != ArchiveKind::Wheel)
             return;
         constexpr std::uint16_t zstd = 93;
         for (const std::uint64_t index : oddEntries_) {

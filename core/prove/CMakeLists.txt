@@ -31,6 +31,9 @@ set(helpers ${CMAKE_CURRENT_SOURCE_DIR}/helpers)
 set(python_helper ${CMAKE_CURRENT_BINARY_DIR}/python_helper.cpp)
 add_custom_command(OUTPUT ${python_helper} DEPENDS ${helpers}/loadlens_try.py ${embed} VERBATIM
     COMMAND ${CMAKE_COMMAND} -DINPUT=${helpers}/loadlens_try.py -DOUTPUT=${python_helper} -DNAME=pythonHelper -P ${embed})
+set(node_helper ${CMAKE_CURRENT_BINARY_DIR}/node_helper.cpp)
+add_custom_command(OUTPUT ${node_helper} DEPENDS ${helpers}/loadlens_try.cjs ${embed} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${helpers}/loadlens_try.cjs -DOUTPUT=${node_helper} -DNAME=nodeHelper -P ${embed})
 
 find_program(LOADLENS_JAVAC javac HINTS ENV JAVA_HOME PATH_SUFFIXES bin NO_CMAKE_FIND_ROOT_PATH)
 if(LOADLENS_JAVAC)
@@ -42,6 +45,6 @@ else()
     message(STATUS "Building without tries in Java: no javac was found")
     set(java_helper ${CMAKE_CURRENT_SOURCE_DIR}/no_java_helper.cpp)
 endif()
-add_custom_target(loadlens-try-helpers DEPENDS ${python_helper} ${java_helper})
+add_custom_target(loadlens-try-helpers DEPENDS ${python_helper} ${node_helper} ${java_helper})
 add_dependencies(loadlens-core loadlens-try-helpers)
-target_sources(loadlens-core PRIVATE ${python_helper} ${java_helper})
+target_sources(loadlens-core PRIVATE ${python_helper} ${node_helper} ${java_helper})

@@ -82,6 +82,18 @@ std::vector<Record> preparePython(const Driver::Start& start, WatchOrder& order)
     return records;
 }
 
+std::vector<Record> prepareNode(const Driver::Start& start, WatchOrder& order) {
+    const HostProgram& host = *start.script.process->host;
+    // A packed application may ignore the variable below, and start instead.
+    if (!isOneOf(host.name(), "node nodejs node.exe electron electron.exe"))
+        throw Error(fmt::format("{} starts only its own application; to watch that, use loadlens trace",
+                                host.name()));
+    order.command = {displayPath(host.command()),
+                     displayPath(start.folder.write("node/loadlens_try.cjs", embedded::nodeHelper()))};
+    order.job.environment["ELECTRON_RUN_AS_NODE"] = "1";
+    return {};
+}
+
 constexpr std::array drivers = {
     Driver{.kind = HostKind::Generic, .prepare = prepareProbe},
     Driver{.kind = HostKind::Java,
@@ -95,6 +107,11 @@ constexpr std::array drivers = {
            .packages = "wheels",
            .helper = embedded::pythonHelper,
            .prepare = preparePython},
+    Driver{.kind = HostKind::Node,
+           .product = "Node",
+           .packages = "packages",
+           .helper = embedded::nodeHelper,
+           .prepare = prepareNode},
 };
 
 bool probeSuits(const Analysis& analysis) {
@@ -115,8 +132,8 @@ const Driver& driverFor(const Analysis& analysis, const Process& process) {
     const auto driver = std::ranges::find(drivers, host.info.kind, &Driver::kind);
     if (driver == drivers.end())
         throw Error(
-            fmt::format("only Java and Python can be told to load {}; to watch {}, use loadlens trace", what,
-                        host.name()));
+            fmt::format("only Java, Python and Node can be told to load {}; to watch {}, use loadlens trace",
+                        what, host.name()));
     if (driver->helper == nullptr) {
         if (!probeSuits(analysis))
             throw Error(fmt::format("no available host can load {}, which is for {}; choose a Java or Python "

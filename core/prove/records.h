@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-// What Loadlens, the probe and the helpers in Java and Python tell each other, through files in one private
-// folder. The standard streams belong to the code that is being watched.
+// What Loadlens, the probe and the helpers in Java, Python and Node tell each other, through files in one
+// private folder. The standard streams belong to the code that is being watched.
 namespace loadlens::prove {
 
 /// Four UTF-8 fields, each ended by a zero byte, which no path holds.
@@ -45,7 +45,7 @@ constexpr const char* jvmLog = "jvm";
 /// event "kept" gives the number and the path.
 constexpr const char* kept = "kept";
 /// For a host, without a result: "folder" to search, "site" to import from. With one: "load" or "retry"
-/// (flags, path); "name" for System.loadLibrary; the entry points "import", "class" and "call".
+/// (flags, path); "name" for System.loadLibrary; the entry points "import", "class", "call" and "require".
 constexpr const char* steps = "steps";
 /// From a host: "ready", then for each step "loaded"; "failed" (error, text) from a loader; "lacks" (text)
 /// for a class or module that is not there; and for an entry point also "absent", or "threw" (text).

@@ -29,10 +29,14 @@ public:
             if (isUsersPreload(step))
                 script_.steps.push_back({step.path, orderFor(stage_.place(step.path), step), true});
         for (const auto& [kind, name] : process.entryPoints) {
-            const char* order = kind == EntryPoint::Kind::ImportModule ? "import"
-                                : kind == EntryPoint::Kind::CallMethod ? "call"
-                                                                       : "class";
-            script_.steps.push_back({name, {.kind = order, .text = name}});
+            const char* order = kind == EntryPoint::Kind::ImportModule     ? "import"
+                                : kind == EntryPoint::Kind::CallMethod     ? "call"
+                                : kind == EntryPoint::Kind::RequirePackage ? "require"
+                                                                           : "class";
+            script_.steps.push_back(
+                {name,
+                 {.kind = order,
+                  .text = kind == EntryPoint::Kind::RequirePackage ? displayPath(name) : name}});
         }
         return std::move(script_);
     }

@@ -59,7 +59,9 @@ std::vector<EntryPoint> importsOfForeignWheel(const Analysis& analysis, std::str
 }
 
 const Runtime& runtimeOf(const EntryPoint& point) {
-    return point.kind == EntryPoint::Kind::ImportModule ? cpython() : jvm();
+    return point.kind == EntryPoint::Kind::ImportModule     ? cpython()
+           : point.kind == EntryPoint::Kind::RequirePackage ? node()
+                                                            : jvm();
 }
 
 /// For each jar or wheel that is said to lack its natives, a process that has only entry points.
@@ -68,6 +70,9 @@ std::map<std::string, Process> absencesToTry(const Analysis& analysis, const Rep
     for (const Finding& finding : report.findings) {
         if (!isAboutAbsentNatives(finding) || (finding.severity == Severity::Note && !evenNotes))
             continue;
+        if (const auto planned = analysis.plan.absences.find(finding.subject);
+            planned != analysis.plan.absences.end())
+            processes.insert(*planned);
         std::vector<EntryPoint> points = importsOfForeignWheel(analysis, finding.subject);
         if (analysis.plan.classPath)
             for (const Jar& jar : analysis.plan.classPath->jars())

@@ -144,6 +144,10 @@ private:
 
 std::string WayIn::name() const {
     const Record& order = trial.script.steps[step].order;
+    if (const std::string& folder = trial.script.steps[step].path; order.kind == "require")
+        return "require(\"" +
+               folder.substr(folder.rfind("node_modules/") + std::string_view("node_modules/").size()) +
+               "\")";
     return order.kind == "import" ? "\"import " + order.text + '"'
            : order.kind == "call" ? order.text + "()"
                                   : order.text;

@@ -111,7 +111,8 @@ bool Bundle::comesWithSystemOrHost(const Part& part, std::string_view name) cons
                matchesPattern(name, "api-ms-*") || matchesPattern(name, "ext-ms-*");
     case Os::MacOs:
     case Os::Ios:
-        return name.starts_with("/usr/lib/") || name.starts_with("/System/") || isListed(name, "macos-base");
+        return contains(name, "/") ? isInMacOs(name, true, {})
+                                   : isInMacOs(joinPath("/usr/lib", name), false, {});
     case Os::Linux:
         return platform_.musl ? isListed(name, "musl-names") || isListed(name, "musl-base") ||
                                     name.starts_with("ld-musl-")

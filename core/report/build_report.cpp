@@ -131,7 +131,8 @@ std::vector<std::string> gapsOf(const Analysis& analysis) {
     if (const auto doubtful = doubtfulPartsOfWindows(analysis); !doubtful.empty())
         gaps.push_back("Whether Server Core has " + listOf(doubtful));
     if (analysis.target.isMacOs() && !analysis.plan.processes.empty())
-        gaps.emplace_back("Signed code past its load commands, quarantine, and symbols that name no library");
+        gaps.emplace_back(
+            "Signed code past its load commands, quarantine, and the symbols of files with a flat namespace");
 
     if (!analysis.plan.processes.empty())
         gaps.emplace_back("What the code does once it runs, including most libraries that it opens itself");

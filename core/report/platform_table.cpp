@@ -155,7 +155,8 @@ void addOtherPlatformRows(const Request& request, const std::function<Report(con
     std::vector<PlatformCount> rows;
     std::vector<Report> reports;
     for (const PlatformCount& row : report.platforms) {
-        if (row.verdict || !hasModelledLoader(row.platform.os)) {
+        // A jar's builds for Android load only from an app, which has to pack them first.
+        if (row.verdict || !hasModelledLoader(row.platform.os) || row.platform.os == Os::Android) {
             rows.push_back(row);
             continue;
         }

@@ -65,6 +65,15 @@ std::string commandToPrepend(Dialect shell, Os os, std::string_view variable,
     return fmt::format(R"(export {0}={1}"${{{0}:+:${0}}}")", variable, quotedForShell(os, join(paths, ":")));
 }
 
+std::string commandToSet(Dialect shell, Os os, std::string_view variable, const std::string& path) {
+    if (!canBeListed(path, shell == Dialect::Cmd ? "%!\"" : ""))
+        return {};
+    if (shell == Dialect::Cmd)
+        return fmt::format(R"(set "{}={}")", variable, path);
+    return shell == Dialect::PowerShell ? fmt::format("$env:{} = {}", variable, quotedForShell(os, path))
+                                        : fmt::format("export {}={}", variable, quotedForShell({}, path));
+}
+
 std::string commandToSetAside(Dialect shell, std::string_view path) {
     if (!canBeListed(path, shell == Dialect::Cmd ? "%!\"" : ""))
         return {};

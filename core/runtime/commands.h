@@ -16,6 +16,7 @@ std::vector<Dialect> shellsFor(Os os, Dialect wanted);
 /// Puts the paths in front of a list such as PATH.
 std::string commandToPrepend(Dialect shell, Os os, std::string_view variable,
                              const std::vector<std::string>& paths);
+std::string commandToSet(Dialect shell, Os os, std::string_view variable, const std::string& path);
 std::string commandToSetAside(Dialect shell, std::string_view path);
 /// These are for a POSIX shell.
 std::string commandToPreload(std::string_view path);

@@ -53,8 +53,8 @@ std::optional<HostProgram> readProgramItself(const std::string& path, Files& fil
                               .cpu = found.binary->identity.platforms.front().cpu},
                      .file = found.binary,
                      .path = found.binary->elf ? files.realPath(found.path) : found.path};
-    std::string product = runtime.readInstallation(host, found.path, files, target);
-    product = trim(fmt::format("{} {}", product, host.info.version));
+    host.product = runtime.readInstallation(host, found.path, files, target);
+    const std::string product(trim(fmt::format("{} {}", host.product, host.info.version)));
     host.info.description =
         fmt::format("{} ({}{}{})", name, product, product.empty() ? "" : ", ", describe(host.info.cpu));
     return host;

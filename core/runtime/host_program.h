@@ -38,6 +38,8 @@ struct HostRules {
     /// Keys of name-lists.tsv: the libraries and the symbols that any such host has.
     std::string_view suppliedLibraries = {};
     std::string_view suppliedSymbols = {};
+    /// A delayed import of this name means the host itself, whatever that is called.
+    std::string_view delayedAlias = {};
     /// Where an assumed host lies on Windows.
     std::string_view typicalFolder = {};
 
@@ -72,6 +74,10 @@ struct HostProgram {
     std::string userBase = {};
     /// How its launcher was taken to lead to it, where the files do not say so for certain.
     std::string guess = {};
+    /// "Zulu", "Electron"; empty for an assumed one.
+    std::string product = {};
+    /// The number that libraries carry which are built for this very release; 0 when unknown.
+    int abi = 0;
     /// Loaded by full path at start-up, in order.
     std::vector<std::string> startupLibraries = {};
     /// The one of those whose symbols are global.

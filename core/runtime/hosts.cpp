@@ -19,7 +19,7 @@ std::string programAt(const std::string& given, Files& files) {
     std::vector<std::string> launchers = jpackageLaunchersIn(path, files);
     // Python comes first, since a conda environment may hold a JDK too. Images bring theirs in a folder.
     for (const auto* home : {"", "runtime/", "jre/", "Contents/Home/"})
-        for (const Runtime* runtime : {&cpython(), &jvm()})
+        for (const Runtime* runtime : {&cpython(), &jvm(), &node(), &dotNet()})
             for (const Os os : {Os::Windows, Os::Linux}) {
                 Machine system;
                 system.platform.os = os;
@@ -29,8 +29,9 @@ std::string programAt(const std::string& given, Files& files) {
     const auto found =
         std::ranges::find_if(launchers, [&](const std::string& each) { return files.isFile(each); });
     if (found == launchers.end())
-        throw Error(fmt::format("the host {} is a folder, but no JDK, Python or application image",
-                                displayPath(path)));
+        throw Error(
+            fmt::format("the host {} is a folder, but no JDK, Python, Node, .NET or application image",
+                        displayPath(path)));
     return *found;
 }
 
@@ -61,7 +62,8 @@ std::optional<HostProgram> namedHost(const std::string& program, Files& files) {
                                                    : file->damage;
     std::vector<std::string> names;
     for (const Runtime* runtime : runtimes())
-        names.emplace_back(runtime->name());
+        if (runtime != &android())
+            names.emplace_back(runtime->name());
     std::ranges::sort(names);
     throw Error(fmt::format("the host {} {}; give {} or a program's path", displayPath(path), why,
                             join(names, ", ")));

@@ -4,6 +4,7 @@
 #include "model/paths.h"
 #include "model/text.h"
 #include "runtime/loaded_files.h"
+#include "runtime/qt.h"
 #include "runtime/runtime.h"
 
 #include <fmt/format.h>
@@ -123,6 +124,12 @@ Plan planLoads(const Context& context) {
     Plan plan;
     Files& files = context.files;
     std::vector<const Library*> libraries = context.selection.libraries;
+    for (const Runtime* runtime : runtimes())
+        if (runtime->owns(context.target.platform)) {
+            runtime->planPackages(context, libraries, plan);
+            leaveOutBystanders(context, plan);
+            return plan;
+        }
     std::erase_if(libraries,
                   [&](const Library* library) { return library->bystander && isProgram(*library, files); });
     // A package's tools are judged only if it holds nothing else, or if the user names them.
@@ -143,6 +150,7 @@ Plan planLoads(const Context& context) {
             const HostProgram& host = context.hosts.hostOf(files.open(library->path).binary, nullptr);
             plan.processes.push_back(host.runtime->planFile(context, *library, host));
         }
+    planQtPlugIns(context, plan);
     for (Process& process : plan.processes)
         if (context.thorough && process.entryPoints.empty())
             process.host->runtime->addEntryPoints(context, plan, process);

@@ -19,6 +19,10 @@ struct Plan {
     std::vector<Finding> findings;
     /// The archives about whose platforms a runtime has said all there is to say.
     std::set<const Archive*> accountedFor;
+    /// The same for single libraries.
+    std::set<const Library*> explained;
+    /// For a try: the way into each package that is said to lack its natives, by the subject of that finding.
+    std::map<std::string, Process> absences;
     /// Null when the inputs hold no classes.
     std::shared_ptr<const ClassPath> classPath;
     /// Null unless the launch is of a real process.

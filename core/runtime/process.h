@@ -8,6 +8,7 @@
 namespace loadlens {
 
 class LoadedFiles;
+struct AndroidApp;
 
 /// How much a failure matters.
 enum class Stake : std::uint8_t {
@@ -33,6 +34,23 @@ constexpr std::uint32_t defaultFolders = 0x1000;
 constexpr std::uint32_t anySearchFlag = 0x1F00;
 } // namespace load_flag
 
+/// What a runtime or a loader knows about a fault, beyond what the graph shows.
+struct Advice {
+    /// As in Finding.
+    std::string cause = {};
+    std::vector<std::string> evidence = {};
+    std::vector<Fix> fixes = {};
+    std::optional<Owner> owner = {};
+};
+
+/// Why a host turns a file away, whatever the system's loader makes of it.
+struct Objection {
+    FindingCode code = FindingCode::WrongRelease;
+    /// Completes "The file ...".
+    std::string reason = {};
+    Advice advice = {};
+};
+
 /// One call of dlopen or LoadLibraryEx on a full path.
 struct LoadStep {
     std::string path = {};
@@ -56,14 +74,46 @@ struct LoadStep {
     Stake stakeIfIncomplete = Stake::None;
     /// The release of the host that alone looks for this file, where the host is another.
     std::string builtForRelease = {};
+    std::optional<Objection> objection = {};
+    /// The host reads it itself, as .NET does an assembly, so the system's loader has no say.
+    bool isManaged = false;
+};
+
+/// A library that a module's code opens by a search of its own: a P/Invoke of .NET, or Qt's platform plug-in.
+struct Opening {
+    /// A function that the module looks up.
+    struct Call {
+        /// Any of them will do. One that ends in '@' is the start of a name.
+        std::vector<std::string> spellings = {};
+        /// How much its absence matters.
+        Stake stake = Stake::Essential;
+    };
+
+    struct Place {
+        std::string path = {};
+        std::optional<Objection> objection = {};
+        /// The path is a name that the system's loader searches for.
+        bool isForSystem = false;
+    };
+
+    /// Its path is the file name for people. It has the stake, the flags and the guess.
+    LoadStep step = {};
+    /// In order. The search goes on past a file that cannot be used.
+    std::vector<Place> places = {};
+    std::vector<Call> calls = {};
+    /// What the program prints when it fails, as a sentence of evidence.
+    std::string symptom = {};
+    /// Without it, the usual search for copies explains an absent library.
+    std::optional<Advice> whenAbsent = {};
 };
 
 /// A way into a package, which a real host can be told to take.
 struct EntryPoint {
-    enum class Kind : std::uint8_t { ImportModule, InitialiseClass, CallMethod };
+    enum class Kind : std::uint8_t { ImportModule, InitialiseClass, CallMethod, RequirePackage };
 
     Kind kind = Kind::ImportModule;
-    /// "a.b", "org.example.A", or "org.example.A.load" for a static method without parameters.
+    /// "a.b", "org.example.A", or "org.example.A.load" for a static method without parameters; or a package's
+    /// folder.
     std::string name = {};
 
     bool operator==(const EntryPoint&) const = default;
@@ -113,6 +163,10 @@ struct Process {
     std::vector<std::string> javaLibraryPath = {};
     /// Bare names that the host passes to dlopen or LoadLibrary.
     std::vector<std::string> opens = {};
+    /// By the path of the step whose code makes them.
+    std::multimap<std::string, Opening> openings = {};
+    /// Null unless the target is Android.
+    std::shared_ptr<const AndroidApp> app = {};
     /// AddDllDirectory.
     std::vector<std::string> dllFolders = {};
     std::shared_ptr<const Preloads> preloads = {};

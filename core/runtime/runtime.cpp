@@ -6,9 +6,7 @@ namespace loadlens {
 
 std::span<const Runtime* const> runtimes() {
     static const std::array registry = {
-        &cpython(),
-        &jvm(),
-        &unknownProgram(),
+        &android(), &cpython(), &node(), &dotNet(), &jvm(), &unknownProgram(),
     };
     return registry;
 }
@@ -16,6 +14,13 @@ std::span<const Runtime* const> runtimes() {
 const Runtime* runtimeNamed(std::string_view name) {
     const auto found = std::ranges::find(runtimes(), name, &Runtime::name);
     return found != runtimes().end() ? *found : nullptr;
+}
+
+std::vector<Platform> platformsCalledForBy(const Inputs& inputs, const Platform& here, Files& files) {
+    for (const Runtime* runtime : runtimes())
+        if (auto platforms = runtime->platformsFor(inputs, here, files); !platforms.empty())
+            return platforms;
+    return {};
 }
 
 const Runtime& unknownProgram() {

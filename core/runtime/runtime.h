@@ -35,6 +35,15 @@ public:
     /// The one release that can load the library; empty when any can.
     virtual std::string releaseFor(const Binary& /*library*/, bool /*isLoose*/) const { return {}; }
 
+    /// The platforms that the inputs call for when the user names none; each must hold. Empty leaves the
+    /// choice to the libraries' headers.
+    virtual std::vector<Platform> platformsFor(const Inputs& /*inputs*/, const Platform& /*here*/,
+                                               Files& /*files*/) const {
+        return {};
+    }
+    /// Everything on this platform is loaded by this runtime.
+    virtual bool owns(const Platform& /*platform*/) const { return false; }
+
     // Discovering.
     /// Below an installation's home, the best first.
     virtual std::vector<std::string_view> launchers(const Machine& /*target*/) const { return {}; }
@@ -73,9 +82,14 @@ public:
 std::span<const Runtime* const> runtimes();
 /// Null when no runtime has the name.
 const Runtime* runtimeNamed(std::string_view name);
+/// The answer of the first runtime that has one to Runtime::platformsFor().
+std::vector<Platform> platformsCalledForBy(const Inputs& inputs, const Platform& here, Files& files);
 
 const Runtime& jvm();
 const Runtime& cpython();
+const Runtime& node();
+const Runtime& dotNet();
+const Runtime& android();
 /// Stands for whatever program loads a library that calls for no runtime.
 const Runtime& unknownProgram();
 /// A program that is the input, or is named as the host, and is no runtime's launcher.

@@ -1,16 +1,23 @@
 #pragma once
 
+#include "binary/assembly.h"
+#include "runtime/dotnet/assets.h"
 #include "runtime/java/class_path.h"
 #include "runtime/java/javacpp_presets.h"
+#include "runtime/node/add_on.h"
+#include "runtime/node/packages.h"
 #include "runtime/python/source.h"
+#include "runtime/qt.h"
 #include "snapshot/snapshot_fields.h"
 
 // The keys of what a snapshot keeps in place of code and text, under the same rules as in snapshot_fields.h.
 namespace loadlens {
 
 /// The type of the answers to each Question::Topic, in their order.
-using AnswerTypes = std::tuple<Files::Defect, bool, std::string, std::vector<std::string>, CudaMarks, Fatbin,
-                               std::vector<Jar>, JavaCppPresets, python::Source, GpuMachine>;
+using AnswerTypes =
+    std::tuple<Files::Defect, bool, std::string, std::vector<std::string>, CudaMarks, Fatbin,
+               std::vector<Jar>, JavaCppPresets, python::Source, GpuMachine, std::vector<AddOn>, NodeManifest,
+               std::vector<Assembly>, DotNetAssets, QtBuild>;
 
 template <>
 inline constexpr std::string_view wordsOf<Format> = "other elf pe mach-o xcoff zip stream linker-script";
@@ -20,7 +27,8 @@ inline constexpr std::string_view wordsOf<Impostor> =
     "server-answer base64 text data";
 template <>
 inline constexpr std::string_view wordsOf<Question::Topic> =
-    "defect mentions text names cuda-marks gpu-code classes javacpp-presets python-source driver";
+    "defect mentions text names cuda-marks gpu-code classes javacpp-presets python-source driver "
+    "add-on node-package assembly dotnet-assets qt-core";
 template <>
 inline constexpr std::string_view wordsOf<GpuImage::Kind> = "sass ptx";
 template <>
@@ -207,6 +215,69 @@ inline constexpr auto fieldsOf<python::Source> = std::tuple{
     Field("asks_the_machine", &python::Source::asksTheMachine),
     Field("shares_symbols", &python::Source::sharesSymbols),
     Field("makes_modules", &python::Source::makesModules),
+};
+
+template <>
+inline constexpr auto fieldsOf<AddOn> = std::tuple{
+    Field("registers", &AddOn::registers),
+    Field("abi", &AddOn::abi),
+    Field("api_level", &AddOn::apiLevel),
+};
+
+template <>
+inline constexpr auto fieldsOf<NodeManifest> = std::tuple{
+    Field("name", &NodeManifest::name),
+    Field("version", &NodeManifest::version),
+    Field("required", &NodeManifest::required),
+    Field("optional", &NodeManifest::optional),
+    Field("for_development", &NodeManifest::forDevelopment),
+    Field("systems", &NodeManifest::systems),
+    Field("is_compiled", &NodeManifest::isCompiled),
+    Field("has_fallback", &NodeManifest::hasFallback),
+};
+
+template <>
+inline constexpr auto fieldsOf<NativeImport> = std::tuple{
+    Field("library", &NativeImport::library),
+    Field("function", &NativeImport::function),
+    Field("suffix", &NativeImport::suffix),
+    Field("search_flags", &NativeImport::searchFlags),
+    Field("may_be_called", &NativeImport::mayBeCalled),
+};
+
+template <>
+inline constexpr auto fieldsOf<Assembly> = std::tuple{
+    Field("imports", &Assembly::imports),
+    Field("references", &Assembly::references),
+    Field("has_main", &Assembly::hasMain),
+    Field("is_mixed", &Assembly::isMixed),
+    Field("prefers32_bit", &Assembly::prefers32Bit),
+    Field("tests_platform", &Assembly::testsPlatform),
+    Field("loads_by_hand", &Assembly::loadsByHand),
+};
+
+template <>
+inline constexpr auto fieldsOf<DotNetAsset> = std::tuple{
+    Field("package", &DotNetAsset::package),
+    Field("path", &DotNetAsset::path),
+    Field("rid", &DotNetAsset::rid),
+    Field("is_native", &DotNetAsset::isNative),
+    Field("is_of_project", &DotNetAsset::isOfProject),
+    Field("is_of_runtime", &DotNetAsset::isOfRuntime),
+};
+
+template <>
+inline constexpr auto fieldsOf<DotNetAssets> = std::tuple{
+    Field("files", &DotNetAssets::files),
+    Field("rid", &DotNetAssets::rid),
+    Field("takes_versioned_rids", &DotNetAssets::takesVersionedRids),
+};
+
+template <>
+inline constexpr auto fieldsOf<QtBuild> = std::tuple{
+    Field("version", &QtBuild::version),     Field("prefix", &QtBuild::prefix),
+    Field("libraries", &QtBuild::libraries), Field("programs", &QtBuild::programs),
+    Field("plug_ins", &QtBuild::plugIns),
 };
 
 } // namespace loadlens

@@ -114,7 +114,9 @@ private:
 /// Libraries, the shared assemblies that are not Windows' own, and what tells the packages of a Python or of
 /// conda.
 bool isWorthNaming(const FolderEntry& entry, const std::string& folder, bool isSite) {
-    return osOfLibraryName(entry.name) || (isSite && (entry.folder || python::bearsOnLoading(entry.name))) ||
+    return osOfLibraryName(entry.name) || entry.name.ends_with(".node") ||
+           entry.name.ends_with(".deps.json") ||
+           (isSite && (entry.folder || python::bearsOnLoading(entry.name))) ||
            (equalsIgnoringCase(fileNameOf(folder), "WinSxS") &&
             !contains(entry.name, "_31bf3856ad364e35_")) ||
            (fileNameOf(folder) == "conda-meta" && contains(entry.name, "cud"));
@@ -123,7 +125,8 @@ bool isWorthNaming(const FolderEntry& entry, const std::string& folder, bool isS
 RecordedInputs recordInputs(const Inputs& inputs, Files& files, Snapshot& snapshot) {
     RecordedInputs recorded{.unjudged = inputs.unjudged,
                             .misnamed = inputs.misnamed,
-                            .sites = {inputs.sites.begin(), inputs.sites.end()}};
+                            .sites = {inputs.sites.begin(), inputs.sites.end()},
+                            .nodePackages = {inputs.nodePackages.begin(), inputs.nodePackages.end()}};
     for (const auto& [folder, classes] : inputs.classFiles)
         recorded.classFolders.push_back(folder);
     std::map<const Archive::Entry*, const Binary*> mounted;

@@ -71,6 +71,7 @@ Inputs Replay::inputs(Files& files) {
     inputs.unjudged = recorded.unjudged;
     inputs.misnamed = recorded.misnamed;
     inputs.sites = {recorded.sites.begin(), recorded.sites.end()};
+    inputs.nodePackages = {recorded.nodePackages.begin(), recorded.nodePackages.end()};
     for (const std::string& folder : recorded.classFolders)
         inputs.classFiles[folder];
     std::set<std::string> mounted;

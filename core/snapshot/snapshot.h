@@ -62,6 +62,7 @@ struct RecordedInputs {
     std::vector<std::string> misnamed = {};
     std::vector<std::string> classFolders = {};
     std::vector<std::string> sites = {};
+    std::vector<std::string> nodePackages = {};
 };
 
 /// The options of the request that say which machine it is about.

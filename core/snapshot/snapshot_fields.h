@@ -14,7 +14,7 @@ inline constexpr std::string_view wordsOf;
 template <>
 inline constexpr std::string_view wordsOf<FileKind> = "absent unreadable file folder special unrecorded";
 template <>
-inline constexpr std::string_view wordsOf<ArchiveKind> = "jar wheel plain";
+inline constexpr std::string_view wordsOf<ArchiveKind> = "jar wheel plain android";
 template <>
 inline constexpr std::string_view wordsOf<UnjudgedFile::Why> =
     "left-aside unreadable damaged damaged-and-needed";
@@ -193,6 +193,7 @@ inline constexpr auto fieldsOf<snapshot::RecordedInputs> = std::tuple{
     Field("misnamed", &snapshot::RecordedInputs::misnamed),
     Field("class_folders", &snapshot::RecordedInputs::classFolders),
     Field("sites", &snapshot::RecordedInputs::sites),
+    Field("node_packages", &snapshot::RecordedInputs::nodePackages),
 };
 
 template <>

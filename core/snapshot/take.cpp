@@ -157,8 +157,10 @@ Snapshot take(const Request& request, const ProgressCallback& told, const std::s
     Recorder recorder;
     Inspection inspection(request, {}, stop, {}, recorder);
     const Report asked = inspection.run();
-    if (asked.platform.os == Os::MacOs && asked.verdict != Verdict::Fails)
-        throw Error("a snapshot covers Windows and Linux, and the inputs are for macOS");
+    if ((asked.platform.os == Os::MacOs && asked.verdict != Verdict::Fails) ||
+        asked.platform.os == Os::Android)
+        throw Error(fmt::format("a snapshot covers Windows and Linux, and the inputs are for {}",
+                                describe(asked.platform.os)));
 
     progress.report("Recording other JVMs and copies", 1, 3);
     Subject& subject = inspection.subject();

@@ -1,4 +1,4 @@
-"""The real JVMs and Pythons, on Linux and under Wine."""
+"""The real JVMs, Pythons and Nodes, on Linux and under Wine."""
 
 import contextlib
 import os
@@ -20,6 +20,8 @@ PROGRAMS = {
     # An empty environment, so that neither Python nor Loadlens sees this machine's packages.
     ("pypi", "linux"): CACHE / "python/bin/python",
     ("pypi", "windows"): PROJECT_CACHE / "real/python-3.11-win/python.exe",
+    ("npm", "linux"): PROJECT_CACHE / "real/node-22/bin/node",
+    ("npm", "windows"): PROJECT_CACHE / "real/node-22-win/node.exe",
 }
 SUCCESS = "the first use worked"
 TIMED_OUT = "the time limit has passed"

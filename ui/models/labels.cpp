@@ -35,6 +35,7 @@ QString troubleOfFinding(const Finding& finding) {
     case FindingCode::NewRequirement: return "new requirement";
     case FindingCode::FunctionGone: return "functions gone";
     case FindingCode::PathTooLong: return "path too long";
+    case FindingCode::PageAlignment: return "page alignment";
     default: return {};
     }
 }

@@ -52,7 +52,8 @@ void HostBox::refill() {
     else if (!requested_.isEmpty())
         offer(requested_, requested_, "There is no library for it to load");
     setToolTip(plainToolTip(whereabouts));
-    offer("whichever suits the input", "", "Java for a jar or JNI library, Python for a wheel or extension");
+    offer("whichever suits the input", "",
+          "Java for a jar, Python for a wheel, Node for an add-on, .NET for an assembly");
     insertSeparator(count());
     // With the path, as two installs of one release are otherwise alike.
     for (const Host& host : found_)
@@ -64,6 +65,8 @@ void HostBox::refill() {
     };
     offerKind(HostKind::Java, "a typical JVM", "Loads as System.load does");
     offerKind(HostKind::Python, "a typical Python", "Loads as import does");
+    offerKind(HostKind::Node, "a typical Node", "Loads as require does");
+    offerKind(HostKind::DotNet, "a typical .NET", "Loads as P/Invoke does");
     offerKind(HostKind::Generic, "a generic program", "An unknown program; on Windows, in the DLL's folder");
     // Our programs are not on a snapshot's machine.
     if (source_ != Source::Recorded)

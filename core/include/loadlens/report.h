@@ -25,7 +25,7 @@ enum class Severity : std::uint8_t { Error, Warning, Note };
 enum class Certainty : std::uint8_t { Proven, Likely, Possible };
 /// Who can remove a finding's cause.
 enum class Owner : std::uint8_t { User, Publisher };
-enum class HostKind : std::uint8_t { Generic, Java, Python, Program };
+enum class HostKind : std::uint8_t { Generic, Java, Python, Program, Node, DotNet, Android };
 /// Whose files a load is judged against: this machine's, those below a root, a fresh system's, or recorded
 /// ones.
 enum class MachineKind : std::uint8_t { This, Root, Clean, Snapshot };
@@ -55,6 +55,10 @@ enum class SearchRule : std::uint8_t {
     JavaLibraryPath,
     DyldLibraryPath,
     SharedCache,
+    /// Where .NET or Qt looks by itself.
+    RuntimeFolder,
+    /// lib/ABI of an Android package.
+    AppPackage,
 };
 
 /// What a loader makes of one candidate. Outranked copies are usable, but come after the chosen one.
@@ -108,6 +112,7 @@ enum class FindingCode : std::uint8_t {
     NewRequirement,
     FunctionGone,
     PathTooLong,
+    PageAlignment,
 };
 
 /// What a real run showed of a module. Elsewhere: another file of its name was loaded.

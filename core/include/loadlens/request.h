@@ -14,7 +14,7 @@ namespace loadlens {
 struct Request {
     /// Binaries, archives and folders; or a start script, a project, an application image or a JVM's record.
     std::vector<std::string> inputs = {};
-    /// "java", "python", "generic" or a program's path. Empty picks by the input.
+    /// "java", "python", "node", "dotnet", "generic" or a program's path. Empty picks by the input.
     std::string host = {};
     std::optional<Platform> platform = {};
     /// Another machine's files: a sysroot, a Windows drive, a Wine prefix or a snapshot.

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "binary/pe_file.h"
+
+// A .NET assembly is a PE file whose tables of types and methods are defined by ECMA-335, partition II.
+namespace loadlens {
+
+/// A method that is marked [DllImport].
+struct NativeImport {
+    std::string library = {};
+    std::string function = {};
+    /// "A" or "W", which Windows also tries behind the name; empty for an exact spelling.
+    std::string suffix = {};
+    /// Of [DefaultDllImportSearchPaths].
+    std::optional<std::uint32_t> searchFlags = {};
+    /// The assembly's code calls it, or other assemblies can.
+    bool mayBeCalled = false;
+};
+
+struct Assembly {
+    std::vector<NativeImport> imports = {};
+    /// The names of the assemblies that it uses.
+    std::vector<std::string> references = {};
+    bool hasMain = false;
+    /// It also holds machine code, as C++/CLI makes it.
+    bool isMixed = false;
+    bool prefers32Bit = false;
+    /// Its code asks which OS or CPU it runs on, or marks methods as being for one.
+    bool testsPlatform = false;
+    /// Its code finds or loads native libraries by itself.
+    bool loadsByHand = false;
+};
+
+/// None unless the file has tables that can be read.
+std::optional<Assembly> readAssembly(const PeFile& file);
+
+} // namespace loadlens

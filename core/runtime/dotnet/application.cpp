@@ -1,0 +1,161 @@
+#include "runtime/dotnet/application.h"
+
+#include "model/paths.h"
+#include "model/text.h"
+
+namespace loadlens {
+namespace {
+
+bool isInNuGetPackage(const Library& library) {
+    return library.archive != nullptr && library.archive->path().ends_with(".nupkg");
+}
+
+/// Lower is better. Of a package's builds for several frameworks, a project gets one.
+std::pair<int, int> rankOfFramework(std::string_view name) {
+    const int version = leadingNumber(name.substr(std::min(name.find_first_of("0123456789"), name.size())));
+    const int family = contains(name, "-")               ? 4
+                       : matchesPattern(name, "net#.#")  ? 0
+                       : name.starts_with("netcoreapp")  ? 1
+                       : name.starts_with("netstandard") ? 2
+                       : matchesPattern(name, "net#")    ? 3
+                                                         : 5;
+    return {family, -version};
+}
+
+/// Files below lib/FRAMEWORK, runtimes/RID/lib/FRAMEWORK and runtimes/RID/native of `top`.
+void addAssetsByPlace(const std::string& top, const Inputs& inputs, DotNetAssets& assets) {
+    std::map<std::string, std::pair<std::pair<int, int>, std::vector<DotNetAsset>>> managedByRid;
+    for (const Library& library : inputs.libraries) {
+        if (!isWithin(library.path, top))
+            continue;
+        const auto parts = split(std::string_view(library.path).substr(top.size() + 1), "/");
+        const bool isSpecific = parts.size() >= 4 && parts[0] == "runtimes";
+        const std::size_t kind = isSpecific ? 2 : 0;
+        // In an application, nothing tells the package of a file, so each stands alone.
+        DotNetAsset asset{.package = top.ends_with(".nupkg!") ? top : bareNameOfLibrary(library.path),
+                          .path = library.path,
+                          .rid = std::string(isSpecific ? parts[1] : ""),
+                          .isNative = parts[kind] == "native"};
+        if (isSpecific && asset.isNative) {
+            assets.files.push_back(std::move(asset));
+        } else if (parts[kind] == "lib" && parts.size() == kind + 3) {
+            const auto rank = rankOfFramework(parts[kind + 1]);
+            auto& [best, files] = managedByRid.try_emplace(asset.rid + asset.package, rank, 0).first->second;
+            if (rank < best)
+                files.clear();
+            if (best = std::min(best, rank); rank == best)
+                files.push_back(std::move(asset));
+        }
+    }
+    for (const auto& [rid, files] : managedByRid)
+        assets.files.insert(assets.files.end(), files.second.begin(), files.second.end());
+}
+
+void readFolder(DotNetApplication& application, const Inputs& inputs, Files& files) {
+    if (files.isMounted(application.folder + '/')) {
+        addAssetsByPlace(application.folder, inputs, application.assets);
+        application.assets.takesVersionedRids = true;
+    }
+    for (const std::string& path : files.expand(joinPath(application.folder, "*.deps.json"))) {
+        DotNetAssets assets = readDepsFile(path, files);
+        for (DotNetAsset& asset : assets.files)
+            asset.path = joinPath(application.folder, asset.path);
+        assets.files.insert(assets.files.begin(), application.assets.files.begin(),
+                            application.assets.files.end());
+        application.assets = std::move(assets);
+    }
+    for (const std::string& main : application.mains) {
+        const std::string stem = main.substr(0, main.rfind('.'));
+        application.isOfFramework = application.isOfFramework || endsWithIgnoringCase(main, ".exe");
+        for (const std::string& launcher : {stem + ".exe", stem})
+            if (application.launcher.empty() && assemblyStartedBy(launcher, files) == main)
+                application.launcher = launcher;
+    }
+}
+
+} // namespace
+
+bool DotNetApplication::holds(const Library& library) const {
+    return folder.empty() ? isInNuGetPackage(library) : isWithin(library.path, folder);
+}
+
+std::optional<Assembly> assemblyIn(const std::string& path, Files& files) {
+    const Binary* file = files.open(path).binary;
+    if (file == nullptr || !file->pe || !file->pe->isManaged())
+        return std::nullopt;
+    const auto read = files.disk().ask(
+        {Question::Topic::Assembly, file->path},
+        [&] {
+            const auto assembly = readAssembly(*file->pe);
+            return assembly ? std::vector{*assembly} : std::vector<Assembly>();
+        },
+        false);
+    return read.empty() ? std::nullopt : std::optional(read.front());
+}
+
+std::string assemblyStartedBy(const std::string& program, Files& files) {
+    const Binary* file = files.open(program).binary;
+    if (file == nullptr || !file->isProgram() || (file->pe && file->pe->isManaged()))
+        return {};
+    // The build writes the assembly's name into its launcher.
+    const std::string assembly = (file->pe ? program.substr(0, program.rfind('.')) : program) + ".dll";
+    const Binary* started = files.isFile(assembly) ? files.open(assembly).binary : nullptr;
+    return started != nullptr && started->pe && started->pe->isManaged() &&
+                   files.spells(*file, std::string(fileNameOf(assembly)) + '\0')
+               ? assembly
+               : "";
+}
+
+std::vector<DotNetApplication> findDotNetApplications(const std::vector<const Library*>& libraries,
+                                                      const Inputs& inputs, Files& files) {
+    std::map<std::string, DotNetApplication> byFolder;
+    std::vector<std::pair<std::string, bool>> others;
+    std::set<std::string> packages;
+    for (const Library* library : libraries) {
+        if (isInNuGetPackage(*library)) {
+            packages.insert(library->archive->path());
+            continue;
+        }
+        const std::string started = library->named ? assemblyStartedBy(library->path, files) : "";
+        const std::string& path = started.empty() ? library->path : started;
+        const auto assembly = assemblyIn(path, files);
+        if (assembly && !assembly->hasMain)
+            others.emplace_back(path, library->named);
+        if (!assembly || !assembly->hasMain)
+            continue;
+        DotNetApplication& application = byFolder[std::string(folderOf(path))];
+        appendUnique(application.mains, path);
+        application.assemblies.push_back(path);
+        if (library->named)
+            for (const std::string& beside : files.expand(joinPath(folderOf(path), "*.dll")))
+                application.assemblies.push_back(beside);
+    }
+    for (const auto& [path, isNamed] : others) {
+        auto folder = folderOf(path);
+        while (!folder.empty() &&
+               (!byFolder.contains(std::string(folder)) || byFolder.at(std::string(folder)).mains.empty()))
+            folder = folderOf(folder);
+        const auto specific = path.rfind("/runtimes/");
+        DotNetApplication& application =
+            byFolder[!folder.empty()                             ? std::string(folder)
+                     : specific != std::string::npos && !isNamed ? path.substr(0, specific)
+                                                                 : std::string(folderOf(path))];
+        application.assemblies.push_back(path);
+        if (isNamed)
+            application.named.insert(path);
+    }
+    std::vector<DotNetApplication> applications;
+    for (auto& [folder, application] : byFolder) {
+        application.folder = folder;
+        removeRepeats(application.assemblies);
+        readFolder(application, inputs, files);
+        applications.push_back(std::move(application));
+    }
+    if (!packages.empty())
+        applications.emplace_back();
+    for (const std::string& package : packages)
+        addAssetsByPlace(package + '!', inputs, applications.back().assets);
+    return applications;
+}
+
+} // namespace loadlens

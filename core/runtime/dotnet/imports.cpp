@@ -1,0 +1,405 @@
+// P/Invoke: .NET loads a [DllImport]'s library at the first call. It tries several spellings of the name,
+// each in the folders of the application's native files, beside the assembly, and then through the system's
+// loader. See nativelibrary.cpp in CoreCLR's source.
+
+#include "knowledge/tables.h"
+#include "knowledge/windows_tables.h"
+#include "model/paths.h"
+#include "model/text.h"
+#include "runtime/dotnet/application.h"
+
+#include <fmt/format.h>
+
+namespace loadlens {
+namespace {
+
+/// What the builds of one library for several systems share: "e_sqlite3" for libe_sqlite3.so.
+std::string stemOfImport(std::string_view path) {
+    std::string name = lowerAscii(split(path, "/\\").back());
+    if (osOfLibraryName(name) || name.ends_with(".drv"))
+        name.resize(std::min(name.find(".so."), name.rfind('.')));
+    return name.starts_with("lib") ? name.substr(3) : name;
+}
+
+std::vector<std::string> spellingsOf(const std::string& name, const Machine& target) {
+    if (target.isWindows()) {
+        const bool isComplete = name.ends_with('.') || isOneOf(extensionOf(name), "dll exe");
+        return isComplete                        ? std::vector{name}
+               : contains(fileNameOf(name), ".") ? std::vector{name + ".dll", name}
+                                                 : std::vector{name + ".dll"};
+    }
+    if (isAbsolute(name))
+        return {name};
+    const std::string suffix = target.isMacOs() ? ".dylib" : ".so";
+    const bool hasSuffix = name.ends_with(suffix) || contains(name, suffix + '.');
+    std::vector<std::string> spellings;
+    for (const std::string& ending :
+         hasSuffix ? std::array<std::string, 2>{"", suffix} : std::array<std::string, 2>{suffix, ""})
+        for (const std::string& each :
+             {name + ending, contains(name, "/") ? name + ending : "lib" + name + ending})
+            appendUnique(spellings,
+                         each == "libc" && !target.isMacOs() && !target.platform.musl ? "libc.so.6" : each);
+    return spellings;
+}
+
+bool isOfAnotherOs(const std::string& name, const Machine& target) {
+    const std::string stem = stemOfImport(name);
+    const bool isOfUnix =
+        isListed(stem, "unix-libraries") || osOfLibraryName(name) == Os::Linux || name.starts_with('/');
+    const bool isOfApple =
+        isListed(stem, "apple-libraries") || isListed(name, "apple-libraries") || name.ends_with(".dylib");
+    const bool isOfWindows =
+        !name.starts_with("lib") &&
+        (windowsDll(stem + ".dll") != nullptr || windowsDll(lowerAscii(name)) != nullptr ||
+         stem.starts_with("api-ms-") || stem.starts_with("ext-ms-"));
+    return target.isWindows()
+               ? !isOfWindows && (isOfUnix || isOfApple)
+               : isOfWindows || (target.isMacOs() ? osOfLibraryName(name) == Os::Linux : isOfApple);
+}
+
+class ImportPlanner {
+public:
+    ImportPlanner(const Context& context, const DotNetApplication& application, const HostProgram& host)
+        : context_(context), target_(context.target), application_(application), process_{.host = &host},
+          chosen_(chooseAssets(application.assets, target_.platform)) {}
+
+    Process run(std::vector<const Library*>& libraries, Plan& plan) {
+        readAssemblies();
+        findShipped();
+        for (const auto& [path, assembly] : assemblies_)
+            addAssembly(path, assembly);
+        takeNatives(libraries, plan);
+        removeRepeats(skipped_);
+        if (!skipped_.empty())
+            plan.notChecked.push_back("P/Invoke calls for other systems: " + listOf(skipped_));
+        return std::move(process_);
+    }
+
+private:
+    /// A native library that comes with the application, for whichever platform.
+    struct Shipped {
+        std::string path;
+        Platform platform;
+        const DotNetAsset* asset = nullptr;
+    };
+
+    void readAssemblies() {
+        std::set<std::string> leftOut;
+        std::vector<std::string> paths = application_.assemblies;
+        for (const DotNetAsset& asset : application_.assets.files)
+            if (!asset.isNative && (asset.isOfRuntime || !holds(chosen_, &asset)))
+                leftOut.insert(asset.path);
+        for (const DotNetAsset* asset : chosen_) {
+            if (asset->isNative)
+                appendUnique(nativeFolders_, std::string(folderOf(asset->path)));
+            else if (!asset->isOfRuntime && (application_.folder.empty() || !application_.mains.empty() ||
+                                             application_.named.empty()))
+                paths.push_back(asset->path);
+            if (asset->isOfProject)
+                own_.insert(asset->path);
+        }
+        if (application_.assets.files.empty())
+            nativeFolders_ = {application_.folder};
+        own_.insert(application_.mains.begin(), application_.mains.end());
+        own_.insert(application_.named.begin(), application_.named.end());
+        for (const std::string& path : paths) {
+            const bool isInUse =
+                !leftOut.contains(path) && !isOneOf(fileNameOf(folderOf(path)), "ref refs") &&
+                (!contains(path.substr(application_.folder.size()), "/runtimes/") || isChosen(path));
+            if (auto assembly = isInUse || application_.named.contains(path)
+                                    ? assemblyIn(path, context_.files)
+                                    : std::nullopt)
+                assemblies_.emplace(path, std::move(*assembly));
+        }
+        for (const auto& [path, assembly] : assemblies_)
+            if (own_.contains(path)) {
+                usedByOwn_.insert(assembly.references.begin(), assembly.references.end());
+                ownLoadsByHand_ = ownLoadsByHand_ || assembly.loadsByHand;
+            }
+    }
+
+    bool isChosen(const std::string& path) const {
+        return std::ranges::find(chosen_, path, &DotNetAsset::path) != chosen_.end();
+    }
+
+    void findShipped() {
+        std::set<std::string> seen;
+        const auto add = [&](const std::string& path, const DotNetAsset* asset) {
+            if (!osOfLibraryName(fileNameOf(path)) || assemblies_.contains(path) || !seen.insert(path).second)
+                return;
+            if (asset != nullptr && !asset->rid.empty())
+                shipped_.insert({stemOfImport(path), {path, platformOfRid(asset->rid), asset}});
+            else if (const Binary* file = context_.files.open(path).binary;
+                     file == nullptr || !file->identity.isBinary())
+                shipped_.insert({stemOfImport(path),
+                                 {path, {osOfLibraryName(fileNameOf(path)).value_or(Os::Unknown)}, asset}});
+            else if (!file->pe || !file->pe->isManaged())
+                for (const Platform& platform : file->identity.platforms)
+                    shipped_.insert({stemOfImport(path), {path, platform, asset}});
+        };
+        for (const DotNetAsset& asset : application_.assets.files)
+            if (asset.isNative && !asset.isOfRuntime)
+                add(asset.path, &asset);
+        if (application_.folder.empty())
+            return;
+        for (const auto* pattern : {"*", "x64/*", "x86/*", "arm64/*", "runtimes/*/native/*"})
+            for (const std::string& path : context_.files.expand(joinPath(application_.folder, pattern)))
+                add(path, nullptr);
+        for (const Library& library : context_.inputs.libraries)
+            if (application_.holds(library))
+                add(library.path, nullptr);
+    }
+
+    bool fits(const Shipped& file) const { return suits({file.path, {file.platform}}, target_.platform); }
+
+    bool isUsedByOwn(const std::string& path) const {
+        const auto name = fileNameOf(path);
+        return own_.contains(path) || usedByOwn_.contains(std::string(name.substr(0, name.rfind('.'))));
+    }
+
+    void addAssembly(const std::string& path, const Assembly& assembly) {
+        std::map<std::string, std::vector<const NativeImport*>> byLibrary;
+        for (const NativeImport& import : assembly.imports) {
+            if (!import.mayBeCalled || isListed(import.library, "dotnet-supplies") || import.library == "*")
+                continue;
+            if (isOfAnotherOs(import.library, target_) && !shipped_.contains(stemOfImport(import.library)) &&
+                (assembly.testsPlatform || !own_.contains(path)))
+                skipped_.push_back(import.library);
+            else
+                byLibrary[import.library].push_back(&import);
+        }
+        LoadStep step{.path = path,
+                      .flags = load_flag::alteredSearchPath,
+                      .objection = objectionTo(path, assembly),
+                      .isManaged = true};
+        if (byLibrary.empty() && !assembly.isMixed && !step.objection && !own_.contains(path))
+            return;
+        // Only an assembly that a program names is sure to be loaded; one in a subfolder is usually a
+        // plug-in.
+        const bool isListedAsset =
+            application_.folder.empty() || folderOf(path) == application_.folder || isChosen(path);
+        if (!isUsedByOwn(path) && (!isListedAsset || assembly.isMixed || step.objection)) {
+            step.stake = Stake::Optional;
+            step.role = fmt::format("The program's own code does not name {}, so it may do without it.",
+                                    fileNameOf(path));
+        }
+        process_.steps.push_back(std::move(step));
+        for (const auto& [library, imports] : byLibrary)
+            process_.openings.emplace(path, openingOf(path, assembly, imports, byLibrary.size() == 1));
+    }
+
+    std::optional<Objection> objectionTo(const std::string& path, const Assembly& assembly) const {
+        const PeFile& file = *context_.files.open(path).binary->pe;
+        const Platform own{Os::Windows, file.cpu()};
+        const bool isForWindows = assembly.isMixed && !target_.isWindows();
+        if (!isForWindows && (file.isAnyCpu() || own.cpu == Cpu::Unknown || own.cpu == target_.platform.cpu))
+            return std::nullopt;
+        return Objection{
+            FindingCode::WrongArchitecture,
+            fmt::format("is built for {}", isForWindows ? describe(own) : std::string(describe(own.cpu))),
+            {.evidence = {fmt::format("The process is {}, so .NET refuses the assembly.",
+                                      describe(target_.platform))},
+             .fixes = {
+                 {isForWindows
+                      ? "It is C++/CLI, so run the program on Windows"
+                      : fmt::format(
+                            "Use its build for {} or for any CPU, or set the program's PlatformTarget to {}",
+                            describe(target_.platform.cpu), describe(own.cpu))}}}};
+    }
+
+    void addPlaces(const std::string& path, const NativeImport& import, Opening& opening) const {
+        constexpr std::uint32_t besideAssembly = 0x2;
+        const std::uint32_t flags = import.searchFlags.value_or(besideAssembly);
+        const std::vector<std::string> spellings = spellingsOf(replaced(import.library, "\\", "/"), target_);
+        opening.step.flags = (flags & load_flag::anySearchFlag) != 0 ? flags & load_flag::anySearchFlag
+                                                                     : load_flag::alteredSearchPath;
+        std::vector<std::string> folders =
+            application_.isOfFramework ? std::vector<std::string>() : nativeFolders_;
+        if ((flags & besideAssembly) != 0)
+            appendUnique(folders, std::string(folderOf(path)));
+        for (const std::string& name : spellings) {
+            for (const std::string& folder : isAbsolute(name) ? std::vector<std::string>() : folders)
+                opening.places.push_back({lexicallyNormal(joinPath(folder, name))});
+            if (!isAbsolute(name) || target_.isMacOs())
+                opening.places.push_back({name, {}, true});
+            else if (!target_.isClean())
+                opening.places.push_back(
+                    {target_.isWindows() ? target_.programsPath(name) : target_.locate(name).value_or(name)});
+        }
+        const auto usual =
+            std::ranges::find_if(spellings, [](const std::string& name) { return name.starts_with("lib"); });
+        opening.step.path =
+            usual != spellings.end() && (!osOfLibraryName(import.library) || target_.isWindows()) ? *usual
+            : osOfLibraryName(import.library) ? import.library
+                                              : spellings.front();
+    }
+
+    Opening openingOf(const std::string& path, const Assembly& assembly,
+                      const std::vector<const NativeImport*>& imports, bool isOnlyLibrary) {
+        const std::string& library = imports.front()->library;
+        const bool isOwn = own_.contains(path);
+        Opening opening{.symptom = fmt::format("{} calls it through P/Invoke; the first such call throws.",
+                                               fileNameOf(path))};
+        addPlaces(path, *imports.front(), opening);
+        std::vector<Shipped> builds;
+        std::set<Os> systems;
+        for (auto [each, end] = shipped_.equal_range(stemOfImport(library)); each != end; ++each) {
+            builds.push_back(each->second);
+            systems.insert(each->second.platform.os);
+        }
+        imported_.insert(stemOfImport(library));
+        const bool loadsByHand = assembly.loadsByHand || ownLoadsByHand_;
+        const bool isReached = std::ranges::any_of(opening.places, [&](const Opening::Place& place) {
+            const Binary* file = place.isForSystem ? nullptr : context_.files.open(place.path).binary;
+            return file != nullptr && file->identity.isBinary() &&
+                   suits({place.path, file->identity.platforms}, target_.platform);
+        });
+        const auto fitting = std::ranges::find_if(
+            builds, [&](const Shipped& each) { return fits(each) && context_.files.isFile(each.path); });
+        if (loadsByHand && !isReached && fitting != builds.end()) {
+            opening.places.push_back({fitting->path});
+            opening.step.guess =
+                fmt::format("The code that loads libraries by hand picks {}", displayPath(fitting->path));
+        }
+        if (!builds.empty())
+            opening.whenAbsent = adviceOnAbsent(path, builds, fitting != builds.end() ? &*fitting : nullptr);
+        // A library that is shipped for this system, or for several, is meant for all.
+        const bool isShipped = systems.contains(target_.platform.os) || systems.size() > 1;
+        const bool isPlain = !assembly.testsPlatform && !loadsByHand;
+        if (isShipped || (isPlain && (isOwn || (isOnlyLibrary && isUsedByOwn(path))))) {
+            opening.step.stake = Stake::Essential;
+        } else if (isOwn && !assembly.testsPlatform) {
+            opening.step.stake = Stake::Undecided;
+            opening.step.guess = "The code that loads libraries by hand does not supply it";
+        } else {
+            opening.step.stake = isOwn || isPlain ? Stake::Optional : Stake::Delayed;
+            opening.step.role = "Only some calls need it, perhaps only on another system.";
+        }
+        addCalls(imports,
+                 isOwn && !assembly.testsPlatform && !application_.named.contains(path) ? Stake::Essential
+                 : isOwn                                                                ? Stake::Optional
+                                                                                        : Stake::Delayed,
+                 opening);
+        return opening;
+    }
+
+    void addCalls(const std::vector<const NativeImport*>& imports, Stake stake, Opening& opening) const {
+        for (const NativeImport* import : imports) {
+            Opening::Call& call = opening.calls.emplace_back(Opening::Call{{import->function}, stake});
+            if (target_.isWindows() && !import->suffix.empty())
+                call.spellings.push_back(import->function + import->suffix);
+            if (target_.isWindows() && target_.platform.cpu == Cpu::X86)
+                call.spellings.push_back('_' + import->function + '@');
+        }
+    }
+
+    Advice adviceOnAbsent(const std::string& assembly, const std::vector<Shipped>& builds,
+                          const Shipped* fitting) const {
+        const std::string rid = ridOf(target_.platform);
+        if (fitting != nullptr && fitting->asset != nullptr && !isChosen(fitting->path))
+            return {
+                .evidence = {fmt::format(
+                    "It is there for {}, but from .NET 8 on only general names such as {} count.",
+                    fitting->asset->rid, rid)},
+                .fixes = {
+                    {"Update its package, or add this to the project file",
+                     R"(<ItemGroup><RuntimeHostConfigurationOption Include="System.Runtime.Loader.UseRidGraph" Value="true"/></ItemGroup>)"}}};
+        if (fitting != nullptr)
+            return {.evidence = {fmt::format("{} fits, but .NET does not look there.",
+                                             displayPath(fitting->path))},
+                    .fixes = {{fmt::format("Copy {} into {}", target_.spelling(fitting->path),
+                                           target_.spelling(std::string(folderOf(assembly))))}}};
+        if (const auto listed = std::ranges::find_if(builds, [&](const Shipped& each) { return fits(each); });
+            listed != builds.end())
+            return {.evidence = {fmt::format("The deps.json lists {}, but that file is not there.",
+                                             displayPath(listed->path))},
+                    .fixes = {{"Publish the program again, and copy its whole folder, with runtimes/"}}};
+        std::vector<std::string> platforms;
+        Fix fix{fmt::format("Add the package that has its build for {}, or put that build beside {}", rid,
+                            fileNameOf(assembly))};
+        for (const Shipped& build : builds) {
+            appendUnique(platforms, build.asset != nullptr && !build.asset->rid.empty()
+                                        ? build.asset->rid
+                                        : describe(build.platform));
+            // SkiaSharp and its kin leave the package for Linux to the application.
+            const auto package =
+                split(build.asset != nullptr ? std::string_view(build.asset->package) : "", "/");
+            if (const auto family = package.front().find(".NativeAssets.");
+                family != std::string_view::npos && target_.platform.os == Os::Linux && package.size() == 2 &&
+                isPlainName(package.front()) && isPlainName(package.back()) &&
+                !contains(package.front(), "Linux"))
+                fix = {"Add its package for Linux to the project, and build again",
+                       fmt::format("dotnet add package {}.NativeAssets.Linux --version {}",
+                                   package.front().substr(0, family), package.back())};
+        }
+        return {.cause = "Native libraries are missing for " + rid,
+                .evidence = {fmt::format("It is there for {}, but not for {}.", listOf(platforms, 8), rid)},
+                .fixes = {std::move(fix)}};
+    }
+
+    /// A folder without a deps.json may hold anything else too, so there only what is imported belongs to
+    /// .NET.
+    void takeNatives(std::vector<const Library*>& libraries, Plan& plan) {
+        const auto isAssembly = [&](const Library& library) {
+            return holds(application_.assemblies, library.path);
+        };
+        const auto belongs = [&](const Library& library) {
+            return application_.holds(library) && !plan.explained.contains(&library) &&
+                   (isAssembly(library) ||
+                    (imported_.contains(stemOfImport(library.path)) && !library.named) ||
+                    (!application_.assets.files.empty() && !library.named &&
+                     library.path != application_.launcher) ||
+                    application_.folder.empty());
+        };
+        std::vector<std::string> others;
+        for (const Library* library : takeLibraries(libraries, belongs)) {
+            const Binary& file = *context_.files.open(library->path).binary;
+            if ((file.pe && file.pe->isManaged()) || imported_.contains(stemOfImport(library->path)) ||
+                isListed(file.name(), "dotnet-supplies"))
+                continue;
+            if (isProgram(*library, context_.files) ||
+                (contains(library->path, "/runtimes/") && !isChosen(library->path)))
+                others.emplace_back(file.name());
+            else if (assemblies_.empty())
+                process_.steps.push_back({.path = library->path, .flags = load_flag::alteredSearchPath});
+            else
+                process_.steps.push_back(
+                    {.path = library->path,
+                     .stake = Stake::Optional,
+                     .flags = load_flag::alteredSearchPath,
+                     .role = fmt::format("No P/Invoke names {}, so the program may do without it.",
+                                         file.name())});
+        }
+        if (!others.empty())
+            plan.notChecked.push_back("Other programs, and builds that .NET does not pick: " +
+                                      listOf(others));
+        // A package of natives alone is judged like any other archive.
+        for (const Library& library : context_.inputs.libraries)
+            if (!assemblies_.empty() && belongs(library))
+                plan.explained.insert(&library);
+    }
+
+    const Context& context_;
+    const Machine& target_;
+    const DotNetApplication& application_;
+    Process process_;
+    std::vector<const DotNetAsset*> chosen_;
+    std::vector<std::string> nativeFolders_;
+    std::map<std::string, Assembly> assemblies_;
+    /// The paths of the program's own assemblies, and the names of those that they use.
+    std::set<std::string> own_;
+    std::set<std::string> usedByOwn_;
+    bool ownLoadsByHand_ = false;
+    std::multimap<std::string, Shipped> shipped_;
+    std::set<std::string> imported_;
+    std::vector<std::string> skipped_;
+};
+
+} // namespace
+
+Process planDotNetApplication(const Context& context, const DotNetApplication& application,
+                              const HostProgram& host, std::vector<const Library*>& libraries, Plan& plan) {
+    return ImportPlanner(context, application, host).run(libraries, plan);
+}
+
+} // namespace loadlens
