@@ -101,6 +101,8 @@ add_library(loadlens-core STATIC
     runtime/dotnet/assets.cpp
     runtime/dotnet/dotnet.cpp
     runtime/dotnet/imports.cpp
+    runtime/dotnet/names.cpp
+    runtime/dotnet/shipped.cpp
     runtime/java/absent_natives.cpp
     runtime/java/absent_of_known.cpp
     runtime/java/absent_of_others.cpp

@@ -146,6 +146,9 @@ std::string_view typeOfMember(const ClrTables& tables, std::uint32_t member) {
 }
 
 void readHabits(const ClrTables& tables, Assembly& assembly) {
+    for (std::uint32_t type = 1; type <= tables.rows(TypeRef); ++type)
+        assembly.testsPlatform =
+            assembly.testsPlatform || tables.text(TypeRef, type, 1) == "DllNotFoundException";
     for (std::uint32_t member = 1; member <= tables.rows(MemberRef); ++member) {
         const auto type = typeOfMember(tables, member);
         const auto name = tables.text(MemberRef, member, 1);
@@ -244,8 +247,7 @@ std::optional<Assembly> readAssembly(const PeFile& file) {
         assembly.references.emplace_back(tables.text(AssemblyRef, row, 6));
     if (tables.rows(ImplMap) != 0)
         readNativeImports(file, tables, assembly);
-    if (!assembly.imports.empty() || assembly.hasMain)
-        readHabits(tables, assembly);
+    readHabits(tables, assembly);
     return assembly;
 }
 

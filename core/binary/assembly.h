@@ -7,6 +7,9 @@ namespace loadlens {
 
 /// A method that is marked [DllImport].
 struct NativeImport {
+    /// The search flag DllImportSearchPath.AssemblyDirectory.
+    static constexpr std::uint32_t besideAssembly = 0x2;
+
     std::string library = {};
     std::string function = {};
     /// "A" or "W", which Windows also tries behind the name; empty for an exact spelling.
@@ -25,7 +28,8 @@ struct Assembly {
     /// It also holds machine code, as C++/CLI makes it.
     bool isMixed = false;
     bool prefers32Bit = false;
-    /// Its code asks which OS or CPU it runs on, or marks methods as being for one.
+    /// Its code asks which OS or CPU it runs on, marks methods as being for one, or catches a missing
+    /// library.
     bool testsPlatform = false;
     /// Its code finds or loads native libraries by itself.
     bool loadsByHand = false;

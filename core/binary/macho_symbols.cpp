@@ -183,7 +183,13 @@ std::vector<std::string> MachOFile::exports() const {
 
 bool MachOFile::defines(std::string_view symbol) const {
     const auto node = follow(exportTrie_, symbol, false);
-    return node && endsAName(exportTrie_, *node);
+    bool isName = node && endsAName(exportTrie_, *node);
+    // Apple's newer linker ends a name that starts others with a child whose label is empty.
+    if (node && !isName)
+        forEachChild(exportTrie_, *node, [&](std::string_view label, std::uint64_t child) {
+            isName = isName || (label.empty() && endsAName(exportTrie_, child));
+        });
+    return isName;
 }
 
 bool MachOFile::exportsPrefix(std::string_view prefix) const {

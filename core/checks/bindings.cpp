@@ -266,6 +266,13 @@ Finding judgeImporter(const Analysis& analysis, ModuleId id, std::vector<const B
                          node.name)});
     }
     leaveOpenIfLazy(analysis, node, finding);
+    const auto isOfNodeApi = [](const std::string& name) {
+        return name.starts_with("napi_") || name.starts_with("node_api_");
+    };
+    if (!unknownHost && std::ranges::any_of(node.missingSymbols, isOfNodeApi))
+        finding.fixes = {{"Use a newer Node or Electron, or an older release of its package"}};
+    else if (!node.failsAtLoad && node.step != nullptr && node.step->isPrebuilt)
+        finding.severity = Severity::Note;
     if (unknownHost)
         finding.fixes.push_back({fmt::format("{} name the program that loads it with --host",
                                              plugIn ? "To check them," : "If it is a plug-in,")});

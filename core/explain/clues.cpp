@@ -83,6 +83,11 @@ HostKind hostIn(const Excerpt& excerpt) {
         if (holdsAny(text, {"ImportError", "OSError", "Traceback (most", "site-packages", "DLL load failed",
                             "FileNotFoundError", "[WinError"}))
             return HostKind::Python;
+        if (holdsAny(text, {"ERR_DLOPEN_FAILED", "NODE_MODULE_VERSION", "node:internal", ".node:", ".node'"}))
+            return HostKind::Node;
+        if (holdsAny(text,
+                     {"DllNotFoundException", "BadImageFormatException", "EntryPointNotFoundException"}))
+            return HostKind::DotNet;
     }
     return HostKind::Generic;
 }

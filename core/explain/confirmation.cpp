@@ -24,7 +24,8 @@ bool isSameCause(const Finding& told, const Finding& predicted) {
     if (isAboutSymbols(told.code))
         return (sameName || told.code != MissingVersion) &&
                (sameCode || holds(std::array{ShadowedLibrary, RuntimeTooOld, OsTooOld}, predicted.code));
-    return sameCode;
+    // Node's words for a file without an entry are the same as for one of another release.
+    return sameCode || (told.code == WrongRelease && sameName && predicted.code == InitializationFailed);
 }
 
 } // namespace

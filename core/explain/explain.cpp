@@ -84,6 +84,8 @@ bool confirm(Report& report, const std::vector<Clue>& clues, bool wereGiven) {
 std::string originOf(const Clue& clue) {
     const std::string_view host = clue.host == HostKind::Java     ? " in Java"
                                   : clue.host == HostKind::Python ? " in Python"
+                                  : clue.host == HostKind::Node   ? " in Node"
+                                  : clue.host == HostKind::DotNet ? " in .NET"
                                                                   : "";
     return clue.platform.os == Os::Unknown ? std::string(host)
                                            : fmt::format("{} on {}", host, describe(clue.platform.os));
@@ -118,7 +120,8 @@ Request requestFor(const Request& given, const std::vector<Clue>& clues, LocalFi
             for (const auto& input : local.inputsFor(clue))
                 appendUnique(request.inputs, input);
     const Clue& first = clues.front();
-    if (request.host.empty() && first.host != HostKind::Generic)
+    // The files tell best which Node, Electron or .NET program loads them.
+    if (request.host.empty() && (first.host == HostKind::Java || first.host == HostKind::Python))
         request.host = foreign ? std::string(toString(first.host)) : local.hostFor(first);
     if (foreign && request.root.empty())
         request.clean = true;

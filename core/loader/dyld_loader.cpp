@@ -190,6 +190,11 @@ void DyldLoader::finish() {
     };
     if (host.rules().isUnknownProgram || std::ranges::any_of(images_, isOpaque))
         return;
+    // A framework brings in many others, any of which may have a function of C.
+    const bool hasFrameworks = std::ranges::any_of(images_, [&](const Instance* image) {
+        return image->file == nullptr && image != &program() &&
+               !graph().nodes[image->node].name.ends_with(".dylib");
+    });
     for (const Instance* module : bound_) {
         const MachOFile& file = *sliceOf(module->file);
         Node& node = graph().nodes[module->node];
@@ -198,6 +203,7 @@ void DyldLoader::finish() {
                 return sliceOf(image->file) != nullptr && sliceOf(image->file)->defines(symbol.name);
             };
             if (symbol.library != MachOImport::flat || symbol.weak ||
+                (hasFrameworks && !symbol.name.starts_with("__Z")) ||
                 (symbol.lazy && host.rules().binding != HostRules::Binding::AtLoad) ||
                 host.suppliesSymbol(symbol.name.substr(symbol.name.empty() ? 0 : 1)) ||
                 isListed(symbol.name, "macos-ambient-symbols") || std::ranges::any_of(images_, defines))

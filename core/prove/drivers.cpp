@@ -90,7 +90,8 @@ std::vector<Record> prepareNode(const Driver::Start& start, WatchOrder& order) {
                                 host.name()));
     order.command = {displayPath(host.command()),
                      displayPath(start.folder.write("node/loadlens_try.cjs", embedded::nodeHelper()))};
-    order.job.environment["ELECTRON_RUN_AS_NODE"] = "1";
+    if (host.product == "Electron")
+        order.job.environment["ELECTRON_RUN_AS_NODE"] = "1";
     return {};
 }
 

@@ -38,7 +38,8 @@ bool mayStopLoad(const Finding& finding) {
 
 bool isAboutLoading(const Finding& finding) {
     return isAboutFile(finding.code) || isAboutSymbols(finding.code) || finding.code == StaticTls ||
-           finding.code == PathOutsideCodePage;
+           finding.code == PathOutsideCodePage ||
+           (!finding.chain.empty() && (finding.code == WrongRelease || finding.code == InitializationFailed));
 }
 
 bool isAboutAbsentNatives(const Finding& finding) {

@@ -56,7 +56,8 @@ std::optional<HostProgram> readProgramItself(const std::string& path, Files& fil
     host.product = runtime.readInstallation(host, found.path, files, target);
     const std::string product(trim(fmt::format("{} {}", host.product, host.info.version)));
     host.info.description =
-        fmt::format("{} ({}{}{})", name, product, product.empty() ? "" : ", ", describe(host.info.cpu));
+        fmt::format("{} ({}{}{})", name, product, product.empty() ? "" : ", ",
+                    host.info.cpu == Cpu::Unknown && found.binary->pe ? "any CPU" : describe(host.info.cpu));
     return host;
 }
 

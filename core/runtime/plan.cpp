@@ -23,6 +23,9 @@ void planProgram(const Context& context, const std::string& path, Plan& plan) {
                                                .file = &file,
                                                .path = file.elf ? context.files.realPath(path) : path});
     plan.processes.push_back({.host = &program, .judgesHost = true});
+    if (file.exports("DotNetRuntimeInfo"))
+        plan.notChecked.push_back(
+            fmt::format("The assemblies inside {}, a .NET program in a single file", file.name()));
 }
 
 void addPreloads(const Context& context, Plan& plan) {

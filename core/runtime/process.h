@@ -77,6 +77,8 @@ struct LoadStep {
     std::optional<Objection> objection = {};
     /// The host reads it itself, as .NET does an assembly, so the system's loader has no say.
     bool isManaged = false;
+    /// Its publisher built it for this host. Such files have leftovers that call functions which nothing has.
+    bool isPrebuilt = false;
 };
 
 /// A library that a module's code opens by a search of its own: a P/Invoke of .NET, or Qt's platform plug-in.

@@ -12,6 +12,28 @@
 namespace loadlens {
 namespace {
 
+/// They follow each other: headers, libraries, helpers, programs, plug-ins. The newest releases have them in
+/// UTF-16, whose characters are 2 bytes wide.
+void readQtFolders(std::string_view text, std::size_t width, QtBuild& build) {
+    constexpr std::string_view end("\0", 1);
+    constexpr std::size_t room = 512;
+    std::string last;
+    for (const char letter : std::string_view("plugins\0", 8))
+        last += letter + std::string(width - 1, '\0');
+    for (auto at = text.find(last, room); at != std::string_view::npos && build.plugIns.empty();
+         at = text.find(last, at + 1)) {
+        std::string narrow;
+        for (std::size_t i = at - room; i < at + last.size() - width; i += width)
+            narrow += text[i];
+        const auto names = split(narrow, end);
+        if (const std::size_t count = names.size(); count > 5 && contains(names[count - 5], "include")) {
+            build.libraries = names[count - 4];
+            build.programs = names[count - 2];
+            build.plugIns = names[count - 1];
+        }
+    }
+}
+
 QtBuild readQtBuild(Bytes file) {
     const auto text = file.text();
     QtBuild build;
@@ -23,20 +45,8 @@ QtBuild readQtBuild(Bytes file) {
         build.version = words[1];
     if (constexpr std::string_view marker = "qt_prfxpath="; contains(text, marker))
         build.prefix = file.string(text.find(marker) + marker.size());
-    // The folders follow each other: headers, libraries, helpers, programs, plug-ins.
-    constexpr std::string_view last("plugins\0", 8);
-    constexpr std::size_t room = 512;
-    for (auto at = text.find(last); at != std::string_view::npos && build.plugIns.empty();
-         at = text.find(last, at + 1)) {
-        const auto start = at - std::min(at, room);
-        const auto names =
-            split(text.substr(start, at + last.size() - 1 - start), last.substr(last.size() - 1));
-        if (const std::size_t count = names.size(); count > 5 && contains(names[count - 5], "include")) {
-            build.libraries = names[count - 4];
-            build.programs = names[count - 2];
-            build.plugIns = names[count - 1];
-        }
-    }
+    readQtFolders(text, 1, build);
+    readQtFolders(text, 2, build);
     return build;
 }
 
@@ -110,6 +120,8 @@ public:
         else if (user_.process.judgesHost && &user_.module != program_.file)
             makeOptional(fmt::format("Only {} may open a window, so the program may do without it.",
                                      user_.module.name()));
+        else if (build_.plugIns.empty() && !holdsFile(opening_.step.path))
+            leaveUndecided("It is not in the folder that this Qt has built in, which Loadlens cannot read");
         else if (user_.process.judgesHost)
             doubt(imports, holdsFile(opening_.step.path));
         return std::move(opening_);
@@ -133,12 +145,16 @@ private:
                                                         contains(name, "setLibraryPaths");
                                              }) ||
                          spells("QT_PLUGIN_PATH") || spells(std::string_view("\0q\0t\0.\0c\0o\0n\0f", 14)));
-        if (addsFolders || spells("QT_QPA_PLATFORM")) {
-            opening_.step.stake = Stake::Undecided;
-            opening_.step.guess =
-                fmt::format("The code of {}, which {}, leaves it at that", program_.name(),
-                            addsFolders ? "can add folders of plug-ins" : "can choose another platform");
-        }
+        if (addsFolders)
+            leaveUndecided(
+                fmt::format("{} can add folders of plug-ins, but adds none that holds it", program_.name()));
+        else if (spells("QT_QPA_PLATFORM"))
+            leaveUndecided(fmt::format("{} can choose another platform, but does not", program_.name()));
+    }
+
+    void leaveUndecided(std::string guess) {
+        opening_.step.stake = Stake::Undecided;
+        opening_.step.guess = std::move(guess);
     }
 
     std::string programFolder() const { return std::string(folderOf(program_.path)); }

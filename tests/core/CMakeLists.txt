@@ -2,6 +2,7 @@ set(sources
     archive_test.cpp
     bad_input_test.cpp
     causes_test.cpp
+    dyld_test.cpp
     explain_causes_test.cpp
     explain_files_test.cpp
     explain_text_test.cpp

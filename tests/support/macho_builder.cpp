@@ -37,6 +37,7 @@ std::string trieOf(const MachOBuilder& file) {
     trie.zeros(1).number(file.exports.size(), 1);
     for (const auto& name : file.exports)
         trie.append(name).zeros(1).number(leaf | 0x80U, 1).number(leaf >> 7U, 1);
+    trie.zeros(1).number(1, 1).zeros(1).number((leaf + 5) | 0x80U, 1).number((leaf + 5) >> 7U, 1);
     return trie.number(2, 1).zeros(3).data();
 }
 
@@ -44,13 +45,17 @@ std::string importsOf(const MachOBuilder& file) {
     ByteWriter binds;
     ByteWriter entries;
     ByteWriter names;
+    const auto add = [&](const std::string& symbol, std::size_t bindOpcode, std::size_t ordinal) {
+        const bool weak = symbol.ends_with('?');
+        const std::string name = symbol.substr(0, symbol.find('?'));
+        binds.number(bindOpcode, 1).number(weak ? 0x41 : 0x40, 1).append(name).zeros(1).u16(0x90);
+        entries.u32(ordinal | (weak ? 0x100U : 0U) | (names.addString(name) << 9U));
+    };
     for (std::size_t library = 1; library <= file.needs.size(); ++library)
-        for (const auto& symbol : file.needs[library - 1].symbols) {
-            const bool weak = symbol.ends_with('?');
-            const std::string name = symbol.substr(0, symbol.find('?'));
-            binds.number(0x10U | library, 1).number(weak ? 0x41 : 0x40, 1).append(name).zeros(1).u16(0x90);
-            entries.u32(library | (weak ? 0x100U : 0U) | (names.addString(name) << 9U));
-        }
+        for (const auto& symbol : file.needs[library - 1].symbols)
+            add(symbol, 0x10U | library, library);
+    for (const auto& symbol : file.flatSymbols)
+        add(symbol, 0x3E, 0xFE);
     if (!file.chainedFixups)
         return binds.data();
     ByteWriter fixups;
@@ -79,13 +84,18 @@ std::string MachOBuilder::bytes() const {
     if (!installName.empty())
         addName(0xD, 12, installName);
     for (const Need& need : needs)
-        addName(need.linkage == Linkage::Plain  ? 0xC
-                : need.linkage == Linkage::Weak ? 0x80000018
-                                                : 0x8000001F,
+        addName(need.linkage == Linkage::Plain    ? 0xC
+                : need.linkage == Linkage::Weak   ? 0x80000018
+                : need.linkage == Linkage::Upward ? 0x80000023
+                                                  : 0x8000001F,
                 12, need.name);
     for (const auto& rpath : rpaths)
         addName(0x8000001C, 0, rpath);
-    add(0x32, ByteWriter().u32(1).u32(minimumOs << 16U).u32(sdk << 16U).u32(0));
+    add(0x32, ByteWriter().u32(1).u32(minimumOs << 16U).u32((sdk << 16U) | (sdkMinor << 8U)).u32(0));
+    if (hasUuid)
+        add(0x1B, ByteWriter().zeros(16));
+    if (constantsFlags)
+        add(0x19, ByteWriter().append("__DATA_CONST").zeros(48).u32(*constantsFlags));
     const std::string imports = place(importsOf(*this));
     const std::string trie = place(trieOf(*this));
     if (chainedFixups) {
@@ -97,8 +107,21 @@ std::string MachOBuilder::bytes() const {
     if (isSigned)
         add(0x1D, ByteWriter().append(place(signatureOf(*this))));
     ByteWriter file;
-    file.u32(0xFEEDFACF).u32(cpuTypeOf(*this)).u32(0).u32(program ? 2 : 6).u32(count).u32(commands.size());
-    return file.zeros(8).append(commands.data()).align(tablesOffset).append(tables.data()).data();
+    file.u32(0xFEEDFACF)
+        .u32(cpuTypeOf(*this))
+        .u32(arm64e ? 2 : 0)
+        .u32(program  ? 2
+             : bundle ? 8
+                      : 6)
+        .u32(count)
+        .u32(commands.size());
+    constexpr std::uint32_t twoLevel = 0x80;
+    return file.u32(twoLevel)
+        .zeros(4)
+        .append(commands.data())
+        .align(tablesOffset)
+        .append(tables.data())
+        .data();
 }
 
 std::string universal(const std::vector<MachOBuilder>& slices) {

@@ -3,6 +3,7 @@
 #include <loadlens/platform.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,7 +12,7 @@ namespace loadlens::test {
 /// Builds the link tables of a 64-bit Mach-O file.
 /// It starts as an ARM64 library for macOS 11, built with SDK 14 and signed ad hoc.
 struct MachOBuilder {
-    enum class Linkage : std::uint8_t { Plain, Weak, Reexport };
+    enum class Linkage : std::uint8_t { Plain, Weak, Reexport, Upward };
 
     struct Need {
         std::string name;
@@ -23,7 +24,8 @@ struct MachOBuilder {
     std::string installName = {};
     std::vector<Need> needs = {};
     std::vector<std::string> rpaths = {};
-    /// None may be the start of another.
+    /// None may be the start of another. Each ends in a child without a label, as Apple's newer linker writes
+    /// it.
     std::vector<std::string> exports = {};
     Cpu cpu = Cpu::Arm64;
     bool program = false;
@@ -36,6 +38,14 @@ struct MachOBuilder {
     std::string team = {};
     /// What follows "com.apple.security.cs.".
     std::string entitlement = {};
+    std::uint32_t sdkMinor = 0;
+    bool bundle = false;
+    bool arm64e = false;
+    bool hasUuid = true;
+    /// The flags of a __DATA_CONST segment.
+    std::optional<std::uint32_t> constantsFlags = {};
+    /// Imports that name no library.
+    std::vector<std::string> flatSymbols = {};
 
     [[nodiscard]] std::string bytes() const;
 };

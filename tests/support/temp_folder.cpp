@@ -68,7 +68,8 @@ std::string TempFolder::symlink(const std::string& relative, const std::string& 
 }
 
 void TempFolder::remove(const std::string& relative) {
-    require(QFile::remove(QString::fromStdString(path(relative))), relative);
+    const QString full = QString::fromStdString(path(relative));
+    require(QFile::remove(full) || (QDir(full).exists() && QDir(full).removeRecursively()), relative);
 }
 
 std::string readFile(const std::string& path) {

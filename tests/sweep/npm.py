@@ -14,6 +14,7 @@ from packages import CACHE, HERE, SYSTEMS, other_system
 from score import Score, ask
 
 NPM_SYSTEM = {"linux": "linux", "windows": "win32"}
+STREAMS = HERE.parent / "runtimes/fixtures/plain_streams.cjs"
 SCRIPT = """import(%s).then(loaded => { const it = loaded.default ?? loaded; %s; console.log(%s); process.reallyExit(0); })
     .catch(error => { console.log(error); process.reallyExit(1); })"""
 
@@ -33,6 +34,8 @@ def folder_of(pinned: str) -> Path:
 
 def install(pinned: str, project: Path, system: str, *options: str) -> Path:
     """Without the packages' scripts, which would download or compile."""
+    if (project / "package-lock.json").exists():
+        return project
     project.mkdir(parents=True, exist_ok=True)
     (project / "package.json").write_text("{}")
     target = [f"--os={NPM_SYSTEM[system]}", "--cpu=x64", *["--libc=glibc"] * (system == "linux")]
@@ -46,7 +49,7 @@ def really_load(real: hosts.Hosts, pinned: str, first_use: str) -> list[Load]:
         script = project / "first-use.cjs"
         script.write_text(SCRIPT % (json.dumps(name_of(pinned)), first_use, json.dumps(hosts.SUCCESS)))
         with tempfile.TemporaryDirectory(dir=CACHE) as home:
-            return real.run("npm", system, [hosts.spelled(script, system)], home)
+            return real.run("npm", system, ["-r", hosts.spelled(STREAMS, system), hosts.spelled(script, system)], home)
 
     folder = folder_of(pinned)
     projects = {system: install(pinned, folder / system, system) for system in SYSTEMS}

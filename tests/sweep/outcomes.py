@@ -14,7 +14,7 @@ LOAD_FAILURE = re.compile(
     r"|Could not find module|cannot enable executable stack|Library \S+ \(which is needed|[Ll]ibrary not found"
     r"|Unable to find \w+ shared library|[Uu]nable to load |Could not find lib|No native library"
     r"|no library called|failed to find lib|library was not found|NoBackendError"
-    r"|ERR_DLOPEN_FAILED|No native build was found|Could not locate the bindings|native (binding|module)|\.node\b"
+    r"|ERR_DLOPEN_FAILED|No native build was found|Could not locate the bindings|native (binding|module)|\w\.node\b"
 )
 ABSENT_DLL = re.compile(r"Library (\S+) \(which is needed by .*\) not found")
 ABSENT_SO = re.compile(r"cannot open shared object")

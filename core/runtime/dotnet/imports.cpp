@@ -3,69 +3,25 @@
 // loader. See nativelibrary.cpp in CoreCLR's source.
 
 #include "knowledge/tables.h"
-#include "knowledge/windows_tables.h"
 #include "model/paths.h"
 #include "model/text.h"
 #include "runtime/dotnet/application.h"
+#include "runtime/dotnet/names.h"
+#include "runtime/dotnet/shipped.h"
 
 #include <fmt/format.h>
 
 namespace loadlens {
 namespace {
 
-/// What the builds of one library for several systems share: "e_sqlite3" for libe_sqlite3.so.
-std::string stemOfImport(std::string_view path) {
-    std::string name = lowerAscii(split(path, "/\\").back());
-    if (osOfLibraryName(name) || name.ends_with(".drv"))
-        name.resize(std::min(name.find(".so."), name.rfind('.')));
-    return name.starts_with("lib") ? name.substr(3) : name;
-}
-
-std::vector<std::string> spellingsOf(const std::string& name, const Machine& target) {
-    if (target.isWindows()) {
-        const bool isComplete = name.ends_with('.') || isOneOf(extensionOf(name), "dll exe");
-        return isComplete                        ? std::vector{name}
-               : contains(fileNameOf(name), ".") ? std::vector{name + ".dll", name}
-                                                 : std::vector{name + ".dll"};
-    }
-    if (isAbsolute(name))
-        return {name};
-    const std::string suffix = target.isMacOs() ? ".dylib" : ".so";
-    const bool hasSuffix = name.ends_with(suffix) || contains(name, suffix + '.');
-    std::vector<std::string> spellings;
-    for (const std::string& ending :
-         hasSuffix ? std::array<std::string, 2>{"", suffix} : std::array<std::string, 2>{suffix, ""})
-        for (const std::string& each :
-             {name + ending, contains(name, "/") ? name + ending : "lib" + name + ending})
-            appendUnique(spellings,
-                         each == "libc" && !target.isMacOs() && !target.platform.musl ? "libc.so.6" : each);
-    return spellings;
-}
-
-bool isOfAnotherOs(const std::string& name, const Machine& target) {
-    const std::string stem = stemOfImport(name);
-    const bool isOfUnix =
-        isListed(stem, "unix-libraries") || osOfLibraryName(name) == Os::Linux || name.starts_with('/');
-    const bool isOfApple =
-        isListed(stem, "apple-libraries") || isListed(name, "apple-libraries") || name.ends_with(".dylib");
-    const bool isOfWindows =
-        !name.starts_with("lib") &&
-        (windowsDll(stem + ".dll") != nullptr || windowsDll(lowerAscii(name)) != nullptr ||
-         stem.starts_with("api-ms-") || stem.starts_with("ext-ms-"));
-    return target.isWindows()
-               ? !isOfWindows && (isOfUnix || isOfApple)
-               : isOfWindows || (target.isMacOs() ? osOfLibraryName(name) == Os::Linux : isOfApple);
-}
-
 class ImportPlanner {
 public:
     ImportPlanner(const Context& context, const DotNetApplication& application, const HostProgram& host)
         : context_(context), target_(context.target), application_(application), process_{.host = &host},
-          chosen_(chooseAssets(application.assets, target_.platform)) {}
+          chosen_(chooseAssets(application.assets, target_.platform)), shipped_(context, application) {}
 
     Process run(std::vector<const Library*>& libraries, Plan& plan) {
         readAssemblies();
-        findShipped();
         for (const auto& [path, assembly] : assemblies_)
             addAssembly(path, assembly);
         takeNatives(libraries, plan);
@@ -76,13 +32,6 @@ public:
     }
 
 private:
-    /// A native library that comes with the application, for whichever platform.
-    struct Shipped {
-        std::string path;
-        Platform platform;
-        const DotNetAsset* asset = nullptr;
-    };
-
     void readAssemblies() {
         std::set<std::string> leftOut;
         std::vector<std::string> paths = application_.assemblies;
@@ -115,42 +64,14 @@ private:
             if (own_.contains(path)) {
                 usedByOwn_.insert(assembly.references.begin(), assembly.references.end());
                 ownLoadsByHand_ = ownLoadsByHand_ || assembly.loadsByHand;
+                ownTestsPlatform_ =
+                    ownTestsPlatform_ || assembly.testsPlatform || servesSeveralSystems(assembly);
             }
     }
 
     bool isChosen(const std::string& path) const {
         return std::ranges::find(chosen_, path, &DotNetAsset::path) != chosen_.end();
     }
-
-    void findShipped() {
-        std::set<std::string> seen;
-        const auto add = [&](const std::string& path, const DotNetAsset* asset) {
-            if (!osOfLibraryName(fileNameOf(path)) || assemblies_.contains(path) || !seen.insert(path).second)
-                return;
-            if (asset != nullptr && !asset->rid.empty())
-                shipped_.insert({stemOfImport(path), {path, platformOfRid(asset->rid), asset}});
-            else if (const Binary* file = context_.files.open(path).binary;
-                     file == nullptr || !file->identity.isBinary())
-                shipped_.insert({stemOfImport(path),
-                                 {path, {osOfLibraryName(fileNameOf(path)).value_or(Os::Unknown)}, asset}});
-            else if (!file->pe || !file->pe->isManaged())
-                for (const Platform& platform : file->identity.platforms)
-                    shipped_.insert({stemOfImport(path), {path, platform, asset}});
-        };
-        for (const DotNetAsset& asset : application_.assets.files)
-            if (asset.isNative && !asset.isOfRuntime)
-                add(asset.path, &asset);
-        if (application_.folder.empty())
-            return;
-        for (const auto* pattern : {"*", "x64/*", "x86/*", "arm64/*", "runtimes/*/native/*"})
-            for (const std::string& path : context_.files.expand(joinPath(application_.folder, pattern)))
-                add(path, nullptr);
-        for (const Library& library : context_.inputs.libraries)
-            if (application_.holds(library))
-                add(library.path, nullptr);
-    }
-
-    bool fits(const Shipped& file) const { return suits({file.path, {file.platform}}, target_.platform); }
 
     bool isUsedByOwn(const std::string& path) const {
         const auto name = fileNameOf(path);
@@ -162,8 +83,8 @@ private:
         for (const NativeImport& import : assembly.imports) {
             if (!import.mayBeCalled || isListed(import.library, "dotnet-supplies") || import.library == "*")
                 continue;
-            if (isOfAnotherOs(import.library, target_) && !shipped_.contains(stemOfImport(import.library)) &&
-                (assembly.testsPlatform || !own_.contains(path)))
+            if (isOfAnotherOs(import.library, target_.platform.os) &&
+                !shipped_.isMeantForAll(import.library) && (ownTestsPlatform_ || !own_.contains(path)))
                 skipped_.push_back(import.library);
             else
                 byLibrary[import.library].push_back(&import);
@@ -208,14 +129,14 @@ private:
     }
 
     void addPlaces(const std::string& path, const NativeImport& import, Opening& opening) const {
-        constexpr std::uint32_t besideAssembly = 0x2;
-        const std::uint32_t flags = import.searchFlags.value_or(besideAssembly);
-        const std::vector<std::string> spellings = spellingsOf(replaced(import.library, "\\", "/"), target_);
+        const std::uint32_t flags = import.searchFlags.value_or(NativeImport::besideAssembly);
+        const std::vector<std::string> spellings =
+            spellingsOfImport(replaced(import.library, "\\", "/"), target_);
         opening.step.flags = (flags & load_flag::anySearchFlag) != 0 ? flags & load_flag::anySearchFlag
                                                                      : load_flag::alteredSearchPath;
         std::vector<std::string> folders =
             application_.isOfFramework ? std::vector<std::string>() : nativeFolders_;
-        if ((flags & besideAssembly) != 0)
+        if ((flags & NativeImport::besideAssembly) != 0)
             appendUnique(folders, std::string(folderOf(path)));
         for (const std::string& name : spellings) {
             for (const std::string& folder : isAbsolute(name) ? std::vector<std::string>() : folders)
@@ -226,12 +147,10 @@ private:
                 opening.places.push_back(
                     {target_.isWindows() ? target_.programsPath(name) : target_.locate(name).value_or(name)});
         }
-        const auto usual =
-            std::ranges::find_if(spellings, [](const std::string& name) { return name.starts_with("lib"); });
-        opening.step.path =
-            usual != spellings.end() && (!osOfLibraryName(import.library) || target_.isWindows()) ? *usual
-            : osOfLibraryName(import.library) ? import.library
-                                              : spellings.front();
+        const bool isBare =
+            !osOfLibraryName(import.library) && !target_.isWindows() && !contains(import.library, "/");
+        opening.step.path = !isBare ? (target_.isWindows() ? spellings.front() : import.library)
+                                    : spellings[import.library.starts_with("lib") ? 0 : 1];
     }
 
     Opening openingOf(const std::string& path, const Assembly& assembly,
@@ -241,12 +160,6 @@ private:
         Opening opening{.symptom = fmt::format("{} calls it through P/Invoke; the first such call throws.",
                                                fileNameOf(path))};
         addPlaces(path, *imports.front(), opening);
-        std::vector<Shipped> builds;
-        std::set<Os> systems;
-        for (auto [each, end] = shipped_.equal_range(stemOfImport(library)); each != end; ++each) {
-            builds.push_back(each->second);
-            systems.insert(each->second.platform.os);
-        }
         imported_.insert(stemOfImport(library));
         const bool loadsByHand = assembly.loadsByHand || ownLoadsByHand_;
         const bool isReached = std::ranges::any_of(opening.places, [&](const Opening::Place& place) {
@@ -254,19 +167,15 @@ private:
             return file != nullptr && file->identity.isBinary() &&
                    suits({place.path, file->identity.platforms}, target_.platform);
         });
-        const auto fitting = std::ranges::find_if(
-            builds, [&](const Shipped& each) { return fits(each) && context_.files.isFile(each.path); });
-        if (loadsByHand && !isReached && fitting != builds.end()) {
-            opening.places.push_back({fitting->path});
+        if (const std::string fitting = loadsByHand && !isReached ? shipped_.fittingFile(library) : "";
+            !fitting.empty()) {
+            opening.places.push_back({fitting});
             opening.step.guess =
-                fmt::format("The code that loads libraries by hand picks {}", displayPath(fitting->path));
+                fmt::format("The code that loads libraries by hand picks {}", displayPath(fitting));
         }
-        if (!builds.empty())
-            opening.whenAbsent = adviceOnAbsent(path, builds, fitting != builds.end() ? &*fitting : nullptr);
-        // A library that is shipped for this system, or for several, is meant for all.
-        const bool isShipped = systems.contains(target_.platform.os) || systems.size() > 1;
+        opening.whenAbsent = shipped_.adviceOnAbsent(*imports.front(), path, chosen_);
         const bool isPlain = !assembly.testsPlatform && !loadsByHand;
-        if (isShipped || (isPlain && (isOwn || (isOnlyLibrary && isUsedByOwn(path))))) {
+        if (shipped_.isMeantForAll(library) || (isPlain && (isOwn || (isOnlyLibrary && isUsedByOwn(path))))) {
             opening.step.stake = Stake::Essential;
         } else if (isOwn && !assembly.testsPlatform) {
             opening.step.stake = Stake::Undecided;
@@ -291,50 +200,6 @@ private:
             if (target_.isWindows() && target_.platform.cpu == Cpu::X86)
                 call.spellings.push_back('_' + import->function + '@');
         }
-    }
-
-    Advice adviceOnAbsent(const std::string& assembly, const std::vector<Shipped>& builds,
-                          const Shipped* fitting) const {
-        const std::string rid = ridOf(target_.platform);
-        if (fitting != nullptr && fitting->asset != nullptr && !isChosen(fitting->path))
-            return {
-                .evidence = {fmt::format(
-                    "It is there for {}, but from .NET 8 on only general names such as {} count.",
-                    fitting->asset->rid, rid)},
-                .fixes = {
-                    {"Update its package, or add this to the project file",
-                     R"(<ItemGroup><RuntimeHostConfigurationOption Include="System.Runtime.Loader.UseRidGraph" Value="true"/></ItemGroup>)"}}};
-        if (fitting != nullptr)
-            return {.evidence = {fmt::format("{} fits, but .NET does not look there.",
-                                             displayPath(fitting->path))},
-                    .fixes = {{fmt::format("Copy {} into {}", target_.spelling(fitting->path),
-                                           target_.spelling(std::string(folderOf(assembly))))}}};
-        if (const auto listed = std::ranges::find_if(builds, [&](const Shipped& each) { return fits(each); });
-            listed != builds.end())
-            return {.evidence = {fmt::format("The deps.json lists {}, but that file is not there.",
-                                             displayPath(listed->path))},
-                    .fixes = {{"Publish the program again, and copy its whole folder, with runtimes/"}}};
-        std::vector<std::string> platforms;
-        Fix fix{fmt::format("Add the package that has its build for {}, or put that build beside {}", rid,
-                            fileNameOf(assembly))};
-        for (const Shipped& build : builds) {
-            appendUnique(platforms, build.asset != nullptr && !build.asset->rid.empty()
-                                        ? build.asset->rid
-                                        : describe(build.platform));
-            // SkiaSharp and its kin leave the package for Linux to the application.
-            const auto package =
-                split(build.asset != nullptr ? std::string_view(build.asset->package) : "", "/");
-            if (const auto family = package.front().find(".NativeAssets.");
-                family != std::string_view::npos && target_.platform.os == Os::Linux && package.size() == 2 &&
-                isPlainName(package.front()) && isPlainName(package.back()) &&
-                !contains(package.front(), "Linux"))
-                fix = {"Add its package for Linux to the project, and build again",
-                       fmt::format("dotnet add package {}.NativeAssets.Linux --version {}",
-                                   package.front().substr(0, family), package.back())};
-        }
-        return {.cause = "Native libraries are missing for " + rid,
-                .evidence = {fmt::format("It is there for {}, but not for {}.", listOf(platforms, 8), rid)},
-                .fixes = {std::move(fix)}};
     }
 
     /// A folder without a deps.json may hold anything else too, so there only what is imported belongs to
@@ -384,13 +249,15 @@ private:
     const DotNetApplication& application_;
     Process process_;
     std::vector<const DotNetAsset*> chosen_;
+    ShippedNatives shipped_;
     std::vector<std::string> nativeFolders_;
     std::map<std::string, Assembly> assemblies_;
     /// The paths of the program's own assemblies, and the names of those that they use.
     std::set<std::string> own_;
     std::set<std::string> usedByOwn_;
     bool ownLoadsByHand_ = false;
-    std::multimap<std::string, Shipped> shipped_;
+    bool ownTestsPlatform_ = false;
+
     std::set<std::string> imported_;
     std::vector<std::string> skipped_;
 };

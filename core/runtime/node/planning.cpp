@@ -162,13 +162,6 @@ private:
         return fitting;
     }
 
-    void weigh(LoadStep& step) const {
-        if (const std::string why = whyDispensable(); !why.empty()) {
-            step.stake = Stake::Optional;
-            step.role = why;
-        }
-    }
-
     std::string whyDispensable() const {
         if (package_.manifest.hasFallback || isListed(name_, "node-self-sufficient"))
             return name_ + " also works without its add-on.";
@@ -203,25 +196,43 @@ private:
             std::erase_if(builds, std::not_fn(registers));
         std::map<std::string, std::vector<const Build*>> byPurpose;
         for (const Build& build : builds)
-            byPurpose[purposeOfAddOn(build.path) +
-                      (servingPackages_ > 1 ? build.path.substr(0, build.path.size() - build.place.size())
-                                            : "")]
-                .push_back(&build);
+            byPurpose[servingPackages_ > 1 ? "" : purposeOfAddOn(build.path)].push_back(&build);
         const HostProgram& host = hostOfAddOn(context_, builds.front().path, package_.isForRunning);
         Process process{.host = &host, .entryPoints = wayIn()};
         for (const auto& [purpose, rivals] : byPurpose) {
-            const Build& build = bestOf(rivals, host);
-            LoadStep& step = process.steps.emplace_back(stepForAddOn(context_, build.path, host));
-            if (const Binary& file = *context_.files.open(build.path).binary; isForeign(file))
-                step.objection = objectionToForeign(build, host);
-            weigh(step);
-            if (servingPackages_ > 1 && step.stake == Stake::Essential) {
-                step.stake = Stake::Optional;
-                step.choice = name_ + "'s builds";
+            const std::vector<const Build*> tried = triedOf(rivals, host);
+            for (const Build* build : tried) {
+                const Binary& file = *context_.files.open(build->path).binary;
+                LoadStep& step = process.steps.emplace_back(stepForAddOn(context_, build->path, host));
+                step.isPrebuilt = !build->isLocal();
+                if (isForeign(file))
+                    step.objection = objectionToForeign(*build, host);
+                step.role = whyDispensable();
+                step.stake = tried.size() > 1    ? Stake::Delayed
+                             : step.role.empty() ? Stake::Essential
+                                                 : Stake::Optional;
+                if (tried.size() > 1 && step.role.empty())
+                    step.choice =
+                        fmt::format("the builds of {} in {}", fileNameOf(tried.front()->path), name_);
+                addLost(file, process);
             }
-            addLost(*context_.files.open(build.path).binary, process);
         }
         plan_.processes.push_back(std::move(process));
+    }
+
+    /// Where builds in several folders would do, a package tries them until one loads.
+    std::vector<const Build*> triedOf(const std::vector<const Build*>& rivals,
+                                      const HostProgram& host) const {
+        std::map<std::string_view, std::vector<const Build*>> byFolder;
+        for (const Build* build : rivals)
+            byFolder[folderOf(build->path)].push_back(build);
+        std::vector<const Build*> tried = {&bestOf(rivals, host)};
+        for (const auto& [folder, builds] : byFolder)
+            if (const Build& best = bestOf(builds, host);
+                !best.isLocal() && !stepForAddOn(context_, best.path, host).objection &&
+                (host.abi != 0 || readAddOn(*context_.files.open(best.path).binary, context_.files).abi == 0))
+                appendUnique(tried, &best);
+        return tried;
     }
 
     bool isForeign(const Binary& file) const {

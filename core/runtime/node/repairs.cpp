@@ -112,8 +112,10 @@ std::optional<Objection> objectionToAddOn(const Context& context, const Binary& 
                          std::move(advice)};
     }
     if (const int level = apiLevelOfHost(host); level != 0 && addOn.apiLevel > level) {
-        Advice advice{.evidence = {fmt::format("Node {} goes up to level {}.", host.info.version, level)},
-                      .fixes = {{"Use a newer Node, or an older release of its package"}}};
+        Advice advice{
+            .evidence = {fmt::format("Node {} goes up to level {}; it refuses the add-on, or crashes on it.",
+                                     host.info.version, level)},
+            .fixes = {{"Use a newer Node, or an older release of its package"}}};
         offerOtherHost(
             context, host, [&](const HostProgram& other) { return apiLevelOfHost(other) >= addOn.apiLevel; },
             advice);
