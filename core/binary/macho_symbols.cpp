@@ -132,21 +132,27 @@ bool endsAName(Bytes trie, std::uint64_t node) {
     return Cursor(trie, node).number() != 0;
 }
 
-/// The node that the text leads to. For a prefix, the text may end within a label.
-std::optional<std::uint64_t> follow(Bytes trie, std::string_view text, bool isPrefix) {
-    std::optional<std::uint64_t> node = 0;
-    while (node && !text.empty()) {
+/// Whether the trie has this name, or for a prefix any name that starts so.
+bool trieHas(Bytes trie, std::string_view text, bool isPrefix) {
+    // Apple's newer linker also writes children without a label. A damaged trie may loop through such.
+    int emptyLabelsLeft = 64;
+    for (std::optional<std::uint64_t> node = 0; node && emptyLabelsLeft != 0;) {
+        if (text.empty() && (isPrefix || endsAName(trie, *node)))
+            return true;
         std::optional<std::uint64_t> next;
+        std::optional<std::uint64_t> unlabelled;
         forEachChild(trie, *node, [&](std::string_view label, std::uint64_t child) {
-            if (!next && !label.empty() &&
-                (text.starts_with(label) || (isPrefix && label.starts_with(text)))) {
+            if (label.empty()) {
+                unlabelled = child;
+            } else if (!next && (text.starts_with(label) || (isPrefix && label.starts_with(text)))) {
                 text.remove_prefix(std::min(label.size(), text.size()));
                 next = child;
             }
         });
-        node = next;
+        emptyLabelsLeft -= next ? 0 : 1;
+        node = next ? next : unlabelled;
     }
-    return node;
+    return false;
 }
 
 } // namespace
@@ -182,18 +188,11 @@ std::vector<std::string> MachOFile::exports() const {
 }
 
 bool MachOFile::defines(std::string_view symbol) const {
-    const auto node = follow(exportTrie_, symbol, false);
-    bool isName = node && endsAName(exportTrie_, *node);
-    // Apple's newer linker ends a name that starts others with a child whose label is empty.
-    if (node && !isName)
-        forEachChild(exportTrie_, *node, [&](std::string_view label, std::uint64_t child) {
-            isName = isName || (label.empty() && endsAName(exportTrie_, child));
-        });
-    return isName;
+    return trieHas(exportTrie_, symbol, false);
 }
 
 bool MachOFile::exportsPrefix(std::string_view prefix) const {
-    return follow(exportTrie_, prefix, true).has_value();
+    return trieHas(exportTrie_, prefix, true);
 }
 
 } // namespace loadlens

@@ -108,6 +108,16 @@ private:
     std::size_t bytes_ = 0;
 };
 
+/// Node's symbols alone fill megabytes, so the other runtimes are recorded only for their own questions.
+std::vector<const Runtime*> runtimesToRecord(const Report& asked) {
+    std::vector<const Runtime*> chosen;
+    for (const Runtime* runtime : runtimes())
+        if (runtime == &jvm() || runtime == &cpython() || runtime->rules.isUnknownProgram ||
+            runtime->rules.kind == asked.host.kind)
+            chosen.push_back(runtime);
+    return chosen;
+}
+
 /// The same question in each other host of its kind, and each JVM's search for a library by name.
 std::vector<Report> judgeVariations(Inspection& inspection, const Report& asked, Hosts& hosts,
                                     const Progress& progress) {
@@ -122,7 +132,7 @@ std::vector<Report> judgeVariations(Inspection& inspection, const Report& asked,
             progress.throwIfStopped();
         }
     };
-    for (const Runtime* runtime : runtimes()) {
+    for (const Runtime* runtime : runtimesToRecord(asked)) {
         const bool isOfQuestion = runtime->rules.kind == asked.host.kind;
         std::vector<std::string> programs;
         std::vector<std::string> ofSameRelease;
@@ -182,7 +192,7 @@ Snapshot take(const Request& request, const ProgressCallback& told, const std::s
                 !contains(*module.path, archiveSeparator))
                 appendUnique(near, std::string(folderOf(absolutePath(*module.path))));
         }
-    for (const Runtime* runtime : runtimes())
+    for (const Runtime* runtime : runtimesToRecord(asked))
         for (const HostProgram* host : hosts.all(*runtime))
             for (const auto name : host->file->neededNames())
                 rivals.want(name);

@@ -124,10 +124,9 @@ private slots:
 
     void symbolsFromAnUnknownHostAreAWarning() {
         FakeLinux pc;
-        const auto addon = pc.write("opt/addon.node", library().calls("napi_create_object"));
-        EXPECT(
-            findsOnly(predict(pc.request(addon)),
-                      {FindingCode::MissingSymbol, "addon.node", {"napi_create_object"}, Severity::Warning}));
+        const auto addon = pc.write("opt/plugin.so", library().calls("lua_pushnil"));
+        EXPECT(findsOnly(predict(pc.request(addon)),
+                         {FindingCode::MissingSymbol, "plugin.so", {"lua_pushnil"}, Severity::Warning}));
     }
 
     void anAssumedHostSuppliesItsOwnSymbolsAndLibraries() {

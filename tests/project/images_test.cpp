@@ -72,7 +72,7 @@ private slots:
             EXPECT(mentions(report.host.path, {app.path(folder)}));
         }
         request.host = app.path("shop");
-        EXPECT(mentions(refusalOf(request), {"no JDK, Python or application image"}));
+        EXPECT(mentions(refusalOf(request), {"no JDK, Python, Node, .NET or application image"}));
     }
 
     void aCutJimageIsDamaged() {
