@@ -64,6 +64,7 @@ add_library(loadlens-core STATIC
     binary/manifest.cpp
     binary/pe_file.cpp
     binary/pe_tables.cpp
+    binary/qt_marks.cpp
     binary/symbol_names.cpp
     package/archive.cpp
     package/archive_walk.cpp
@@ -97,6 +98,7 @@ add_library(loadlens-core STATIC
     runtime/android/android.cpp
     runtime/android/app.cpp
     runtime/android/coverage.cpp
+    runtime/android/packages.cpp
     runtime/dotnet/application.cpp
     runtime/dotnet/assets.cpp
     runtime/dotnet/dotnet.cpp

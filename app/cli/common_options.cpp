@@ -72,7 +72,8 @@ void TargetOptions::addTo(std::vector<Option>& options) {
     options.insert(
         options.end(),
         {
-            {"--host", &request_.host, "HOST", "Who loads it: java, python, generic or a program's path"},
+            {"--host", &request_.host, "HOST",
+             "Who loads it: java, python, node, dotnet, generic or a program's path"},
             {"--platform", &platforms_, "OS-CPU[@VERSION]", "Such as windows-x86_64 or linux-arm64@2.28"},
             {"--root", &request_.root, "DIR",
              "Another machine's files: a sysroot, Windows drive or Wine prefix"},

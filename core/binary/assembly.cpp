@@ -148,7 +148,8 @@ std::string_view typeOfMember(const ClrTables& tables, std::uint32_t member) {
 void readHabits(const ClrTables& tables, Assembly& assembly) {
     for (std::uint32_t type = 1; type <= tables.rows(TypeRef); ++type)
         assembly.testsPlatform =
-            assembly.testsPlatform || tables.text(TypeRef, type, 1) == "DllNotFoundException";
+            assembly.testsPlatform ||
+            isOneOf(tables.text(TypeRef, type, 1), "DllNotFoundException EntryPointNotFoundException");
     for (std::uint32_t member = 1; member <= tables.rows(MemberRef); ++member) {
         const auto type = typeOfMember(tables, member);
         const auto name = tables.text(MemberRef, member, 1);
@@ -216,9 +217,12 @@ void readNativeImports(const PeFile& file, const ClrTables& tables, Assembly& as
                       : (flags & wideCharacters) != 0 ? "W"
                                                       : "A",
             .searchFlags = own != searchFlags.end() ? std::optional(own->second) : std::nullopt,
-            .mayBeCalled = called[method] || (!assembly.hasMain && (tables.cell(MethodDef, method, 2) & 7U) >=
-                                                                       firstVisibleAccess)});
-        if (import.mayBeCalled &&
+            .isCalled = called[method],
+            .visibleName = std::string(!assembly.hasMain &&
+                                               (tables.cell(MethodDef, method, 2) & 7U) >= firstVisibleAccess
+                                           ? tables.text(MethodDef, method, 3)
+                                           : "")});
+        if (import.mayBeCalled() &&
             (import.function.starts_with("LoadLibrary") || import.function.starts_with("SetDllDirectory") ||
              isOneOf(import.function, "dlopen AddDllDirectory")))
             assembly.loadsByHand = true;

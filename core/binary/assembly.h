@@ -16,8 +16,12 @@ struct NativeImport {
     std::string suffix = {};
     /// Of [DefaultDllImportSearchPaths].
     std::optional<std::uint32_t> searchFlags = {};
-    /// The assembly's code calls it, or other assemblies can.
-    bool mayBeCalled = false;
+    /// The assembly's own code calls it.
+    bool isCalled = false;
+    /// Its name in .NET, if other assemblies can call it.
+    std::string visibleName = {};
+
+    bool mayBeCalled() const { return isCalled || !visibleName.empty(); }
 };
 
 struct Assembly {

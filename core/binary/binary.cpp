@@ -56,11 +56,6 @@ bool Binary::exports(std::string_view name) const {
                machO, [&](const MachOFile& slice) { return slice.defines("_" + std::string(name)); });
 }
 
-bool Binary::imports(std::string_view name) const {
-    const auto isWanted = [&](const ElfSymbol& symbol) { return symbol.name == name; };
-    return (pe && pe->importsSymbol(name)) || (elf && std::ranges::any_of(elf->imports(), isWanted));
-}
-
 bool Binary::exportsPrefix(std::string_view prefix) const {
     return (elf && elf->exportsPrefix(prefix)) || (pe && pe->exportsPrefix(prefix)) ||
            std::ranges::any_of(

@@ -21,8 +21,6 @@ struct Binary {
     /// `name` is as in exportedNames(), or "#12" for an ordinal.
     bool exports(std::string_view name) const;
     bool exportsPrefix(std::string_view prefix) const;
-    /// Not for Mach-O files.
-    bool imports(std::string_view name) const;
     /// The libraries that it names, delayed ones too.
     std::vector<std::string_view> neededNames() const;
     /// As the source or the compiler spells them, without Mach-O's leading underscore.

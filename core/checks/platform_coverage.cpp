@@ -109,8 +109,9 @@ Finding noNativeCode(const Archive& archive) {
 
 bool hasUnjudgedEntry(const Inputs& inputs, const Archive& archive) {
     const std::string top = archive.path() + '!';
-    return std::ranges::any_of(inputs.unjudged,
-                               [&](const UnjudgedFile& file) { return isWithin(file.path, top); });
+    return std::ranges::any_of(inputs.unjudged, [&](const UnjudgedFile& file) {
+        return file.mayBeLoaded() && isWithin(file.path, top);
+    });
 }
 
 } // namespace

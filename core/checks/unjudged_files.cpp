@@ -57,7 +57,7 @@ Finding entryWithBackslashes(const std::string& path) {
 
 void checkUnjudgedFiles(const Analysis& analysis, Findings& findings) {
     for (const UnjudgedFile& file : analysis.inputs.unjudged)
-        if (file.why != UnjudgedFile::Why::LeftAside)
+        if (file.why != UnjudgedFile::Why::LeftAside && file.mayBeLoaded())
             findings.push_back(file.isDamaged() ? damagedArchive(file, analysis.files)
                                                 : unreadFile(file, analysis.files));
     for (const Library* library : analysis.selection.libraries)

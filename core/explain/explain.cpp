@@ -104,7 +104,7 @@ Report reportFromText(const std::vector<Clue>& clues, bool foreign, const std::s
     report.notChecked = {printable(whyNoFiles)};
     for (const Clue& clue : clues) {
         Finding finding = clue.finding;
-        if (&clue == &first)
+        if (&clue == &first && clue.platform.os != Os::Android)
             finding.fixes.push_back(fixToSendSnapshot(argumentsToCheck(clue)));
         makePrintable(finding);
         report.findings.push_back(std::move(finding));

@@ -102,6 +102,7 @@ Launch readLaunch(LaunchSite& site) {
             programs.push_back(std::move(*launch));
         return launch.has_value();
     });
+
     if (programs.size() > 1)
         throw Error(fmt::format("{} and {} are two programs; check one at a time", programs[0].title,
                                 programs[1].title));
@@ -109,6 +110,12 @@ Launch readLaunch(LaunchSite& site) {
     Launch launch = programs.empty() ? Launch{} : std::move(programs.front());
     launch.inputs.insert(launch.inputs.end(), files.inputs.begin(), files.inputs.end());
     launch.absent.insert(launch.absent.end(), files.absent.begin(), files.absent.end());
+    if (std::ranges::any_of(files.inputs, [&](const std::string& input) {
+            return site.files.isFolder(input) &&
+                   site.files.isFile(joinPath(input, "_internal/base_library.zip"));
+        }))
+        launch.doubts.emplace_back(
+            "PyInstaller's launcher, which sets up a search of its own, loads these files as they lie");
     addSearchPath(launch, site);
     return launch;
 }

@@ -93,7 +93,7 @@ std::optional<Refusal> Loader::refusalOf(const Candidate& candidate, const Files
     else if (!candidate.isManaged)
         refusal = refuse(*found.binary);
     if (refusal && link.opening != nullptr)
-        refusal->skipped = true;
+        refusal->skipped = candidate.objection == nullptr || !candidate.objection->endsSearch;
     return refusal;
 }
 

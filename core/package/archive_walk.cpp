@@ -95,8 +95,14 @@ void ArchiveWalk::add(std::unique_ptr<Archive> opened, int depth) {
     requireRoomForNested(archive);
     for (const auto& entry : archive.entries()) {
         progress_.throwIfStopped();
-        if (!isSurelyData(entry.name))
+        if (!isSurelyData(entry.name)) {
             readEntry(archive, entry, depth);
+        } else if (archive.kind() == ArchiveKind::Plain && describesLoading(entry.name) &&
+                   archive.obstacleTo(entry).empty()) {
+            files_.mount(archive, entry);
+            if (fileNameOf(entry.name) == "package.json")
+                inputs_.nodePackages.emplace(folderOf(archive.pathOf(entry)));
+        }
     }
 }
 
@@ -161,9 +167,13 @@ void ArchiveWalk::readNested(const Archive& archive, const Archive::Entry& entry
     } else if (!onlyIfZipEndsIt || endsWithZip(Bytes(contents->span()))) {
         requireWithin(++nestedSeen_, limits::files, "archives within archives");
         auto nested = open(path, *contents, isNeeded);
-        if (nested && endsWithIgnoringCase(path, ".zip"))
+        if (nested && endsWithIgnoringCase(path, ".zip") && archive.kind() != ArchiveKind::Android)
             nested->setKind(archive.kind());
-        add(std::move(nested), depth + 1);
+        if (nested && nested->kind() == ArchiveKind::Android && archive.kind() != ArchiveKind::Plain)
+            inputs_.unjudged.push_back(
+                {path, Carried, "is an Android package that is only carried along; check it by itself"});
+        else
+            add(std::move(nested), depth + 1);
     }
 }
 

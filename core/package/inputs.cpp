@@ -29,16 +29,6 @@ bool liesIn(std::string_view path, const std::string& fileOrFolder) {
     return isWithin(path, fileOrFolder) || isWithin(path, fileOrFolder + '!');
 }
 
-/// For a folder with a package.json. Packages also have such files in subfolders, for other purposes.
-bool isNodePackage(std::string_view folder, const std::vector<FolderEntry>& entries) {
-    const auto parent = folderOf(folder);
-    const auto has = [&](std::string_view name) {
-        return std::ranges::find(entries, name, &FolderEntry::name) != entries.end();
-    };
-    return fileNameOf(fileNameOf(parent).starts_with('@') ? folderOf(parent) : parent) == "node_modules" ||
-           (!contains(folder, "/node_modules/") && (has("node_modules") || has("binding.gyp")));
-}
-
 class InputReader {
 public:
     InputReader(Files& files, const Progress& progress, bool isClassPath)
@@ -109,7 +99,10 @@ private:
             const std::string path = joinPath(folder, entry.name);
             if (entry.name == "RECORD" && folder.ends_with(".dist-info") && depth > 0 && !isClassPath_)
                 inputs_.sites.emplace(folderOf(folder));
-            if (entry.name == "package.json" && !isClassPath_ && isNodePackage(folder, entries))
+            // Packages also have such files in their examples and tests.
+            if (entry.name == "package.json" && !isClassPath_ &&
+                (depth == 0 || isInNodeModules(folder) ||
+                 (!contains(folder, "/node_modules/") && files_.isFolder(joinPath(folder, "node_modules")))))
                 inputs_.nodePackages.insert(folder);
             if (entry.inCloud)
                 noteCloudFile(path, entry);

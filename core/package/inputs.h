@@ -28,6 +28,8 @@ struct UnjudgedFile {
         Damaged,
         /// It is damaged, and the user named it or Java or pip would open it.
         DamagedAndNeeded,
+        /// It is an app for another device, of which its holder loads nothing.
+        Carried,
     };
 
     std::string path;
@@ -36,6 +38,7 @@ struct UnjudgedFile {
     std::string reason;
 
     bool isDamaged() const { return why == Why::Damaged || why == Why::DamagedAndNeeded; }
+    bool mayBeLoaded() const { return why != Why::Carried; }
     std::string describe() const;
 };
 
@@ -50,8 +53,7 @@ struct Inputs {
     std::map<std::string, std::vector<std::string>> classFiles;
     /// The folders into which Python packages are installed.
     std::set<std::string> sites;
-    /// The folders of Node's packages: those in a node_modules folder, and those that have one or a
-    /// binding.gyp.
+    /// The folders of Node's packages, and of the projects that are named or have a node_modules folder.
     std::set<std::string> nodePackages;
 };
 

@@ -33,6 +33,18 @@ bool isSurelyData(std::string_view path) {
                    "mjs cjs mts cts jsx tsx map flow wasm cc gyp gypi dex arsc webp");
 }
 
+bool describesLoading(std::string_view path) {
+    if (!path.ends_with(".json") && !path.ends_with(".gyp"))
+        return false;
+    return path.ends_with(".deps.json") || path.ends_with(".runtimeconfig.json") ||
+           (isOneOf(fileNameOf(path), "package.json binding.gyp") && isInNodeModules(folderOf(path)));
+}
+
+bool isInNodeModules(std::string_view folder) {
+    const auto parent = folderOf(folder);
+    return fileNameOf(fileNameOf(parent).starts_with('@') ? folderOf(parent) : parent) == "node_modules";
+}
+
 bool isLibrary(std::string_view name, const Identity& identity) {
     return identity.isBinary() || (osOfLibraryName(name) && identity.format != Format::LinkerScript);
 }
@@ -62,7 +74,7 @@ bool mayHoldNativeCode(std::string_view path, Bytes head) {
     const auto name = fileNameOf(path);
     const Identity identity = identify(head);
     return isLibrary(name, identity) || identity.isArchive() || archiveKindOfName(name) ||
-           isUnknownWrapper(name) || mayBeLauncher(head);
+           isUnknownWrapper(name) || mayBeLauncher(head) || describesLoading(path);
 }
 
 } // namespace loadlens

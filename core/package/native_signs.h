@@ -8,6 +8,12 @@ namespace loadlens {
 /// Most entries of most archives; reading the header of each would cost more than the check.
 bool isSurelyData(std::string_view path);
 
+/// A small text that tells what a package of Node or a program of .NET loads.
+bool describesLoading(std::string_view path);
+
+/// The folder is directly in a node_modules folder, or in a scope's there.
+bool isInNodeModules(std::string_view folder);
+
 /// A binary, or a file that is named like a library and may be a damaged one.
 bool isLibrary(std::string_view name, const Identity& identity);
 

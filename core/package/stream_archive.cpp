@@ -126,7 +126,8 @@ public:
                 entry.size = target.size();
                 unpacked_.push_back({.linkTarget = target});
                 kept.push_back(std::move(entry));
-            } else if (archive_entry_filetype(header) == AE_IFREG && !isSurelyData(entry.name) &&
+            } else if (archive_entry_filetype(header) == AE_IFREG &&
+                       (!isSurelyData(entry.name) || describesLoading(entry.name)) &&
                        unpackIfNative(reader, contents, entry, budget, progress)) {
                 kept.push_back(std::move(entry));
             }

@@ -40,7 +40,10 @@ std::optional<Bytes> zipIn(Bytes file) {
 }
 
 ArchiveKind kindOfEntries(const std::vector<Archive::Entry>& entries) {
-    if (std::ranges::find(entries, "AndroidManifest.xml", &Archive::Entry::name) != entries.end())
+    const auto isManifest = [](const Archive::Entry& entry) {
+        return entry.name == "AndroidManifest.xml" || entry.name == "base/manifest/AndroidManifest.xml";
+    };
+    if (std::ranges::any_of(entries, isManifest))
         return ArchiveKind::Android;
     for (const Archive::Entry& entry : entries) {
         if (entry.name == "META-INF/MANIFEST.MF" || entry.name == "META-INF/ra.xml" ||
@@ -94,7 +97,8 @@ public:
         : Archive(std::move(path), kind.value_or(ArchiveKind::Plain)), contents_(std::move(contents)) {
         open();
         readDirectory();
-        if (!kind)
+        // The services of Apache Axis are jars that are named *.aar.
+        if (!kind || kind == ArchiveKind::Android)
             setKind(kindOfEntries(entries()));
         requireUsableByItsReader();
     }

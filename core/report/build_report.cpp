@@ -81,7 +81,7 @@ std::string headlineOf(const Analysis& analysis) {
     const bool hasPrograms = !analysis.plan.programs.empty();
     for (const HostProgram* host : hostsOf(analysis))
         if (!host->rules().isUnknownProgram || !hasPrograms)
-            hosts.push_back(host->info.description);
+            appendUnique(hosts, host->info.description);
     return fmt::format("{}{}{} on {}", listOf(names, 2), hosts.empty() ? "" : " in ", listOf(hosts, 2),
                        analysis.target.describe());
 }
@@ -160,7 +160,8 @@ Report buildReport(const Analysis& analysis, Findings findings, const GpuCase& g
     markAccepted(findings, analysis.request.accepted);
     report.strict = analysis.request.strict;
     report.verdict = verdictOf(findings, analysis.request.strict);
-    report.noNativeCode = analysis.plan.processes.empty() && analysis.inputs.unjudged.empty() &&
+    report.noNativeCode = analysis.plan.processes.empty() &&
+                          std::ranges::none_of(analysis.inputs.unjudged, &UnjudgedFile::mayBeLoaded) &&
                           std::ranges::all_of(findings, [](const Finding& finding) {
                               return finding.severity == Severity::Note;
                           });

@@ -49,6 +49,8 @@ struct Objection {
     /// Completes "The file ...".
     std::string reason = {};
     Advice advice = {};
+    /// It shows only once the file is loaded, so no other is tried.
+    bool endsSearch = false;
 };
 
 /// One call of dlopen or LoadLibraryEx on a full path.

@@ -12,53 +12,6 @@
 namespace loadlens {
 namespace {
 
-/// They follow each other: headers, libraries, helpers, programs, plug-ins. The newest releases have them in
-/// UTF-16, whose characters are 2 bytes wide.
-void readQtFolders(std::string_view text, std::size_t width, QtBuild& build) {
-    constexpr std::string_view end("\0", 1);
-    constexpr std::size_t room = 512;
-    std::string last;
-    for (const char letter : std::string_view("plugins\0", 8))
-        last += letter + std::string(width - 1, '\0');
-    for (auto at = text.find(last, room); at != std::string_view::npos && build.plugIns.empty();
-         at = text.find(last, at + 1)) {
-        std::string narrow;
-        for (std::size_t i = at - room; i < at + last.size() - width; i += width)
-            narrow += text[i];
-        const auto names = split(narrow, end);
-        if (const std::size_t count = names.size(); count > 5 && contains(names[count - 5], "include")) {
-            build.libraries = names[count - 4];
-            build.programs = names[count - 2];
-            build.plugIns = names[count - 1];
-        }
-    }
-}
-
-QtBuild readQtBuild(Bytes file) {
-    const auto text = file.text();
-    QtBuild build;
-    // "Qt 6.4.2 (x86_64-little_endian-lp64 shared".
-    const auto stringAround = [&](std::size_t at) {
-        return at == std::string_view::npos ? "" : file.string(text.rfind('\0', at) + 1);
-    };
-    if (const auto words = split(stringAround(text.find(" shared (dynamic) ")), " "); words.size() > 1)
-        build.version = words[1];
-    if (constexpr std::string_view marker = "qt_prfxpath="; contains(text, marker))
-        build.prefix = file.string(text.find(marker) + marker.size());
-    readQtFolders(text, 1, build);
-    readQtFolders(text, 2, build);
-    return build;
-}
-
-/// "6.4" from the plug-in's own record; empty without one.
-std::string releaseOfPlugIn(Bytes file) {
-    for (const std::string_view marker :
-         {std::string_view("QTMETADATA !"), std::string_view("qt-project!\0", 12)})
-        if (const auto at = file.text().find(marker); at != std::string_view::npos)
-            return fmt::format("{}.{}", file.u8(at + marker.size() + 1), file.u8(at + marker.size() + 2));
-    return {};
-}
-
 std::vector<std::string_view> qtImportsOf(const Binary& file) {
     std::vector<std::string_view> names;
     if (file.elf)
@@ -92,9 +45,8 @@ public:
         if (build_.version.empty())
             return std::nullopt;
         const std::string wanted = lowerAscii(split(target_.variable("QT_QPA_PLATFORM"), ":;").front());
-        // Wayland's plug-ins have several names, and Qt may go on to another of a list.
-        if (!wanted.empty() && (!isPlainName(wanted) || wanted.starts_with("wayland") ||
-                                contains(target_.variable("QT_QPA_PLATFORM"), ";")))
+        // Qt may go on to another of a list.
+        if (!wanted.empty() && (!isPlainName(wanted) || contains(target_.variable("QT_QPA_PLATFORM"), ";")))
             return std::nullopt;
         const std::string platform = !wanted.empty() ? wanted : target_.isWindows() ? "windows" : "xcb";
         const bool isDebug = endsWithIgnoringCase(user_.core.name(), "Cored.dll");
@@ -104,13 +56,22 @@ public:
             R"(Qt needs {} to start, and else says "no Qt platform plugin could be initialized".)",
             opening_.step.path);
         const std::vector<std::string> folders = searchedFolders();
-        for (const std::string& folder : folders)
-            if (const std::string path = joinPath(folder, opening_.step.path); isAbsolute(path))
+        // Qt goes by what a plug-in says of itself, so its name may vary.
+        const std::string pattern = wanted.starts_with("wayland")
+                                        ? "libqwayland*.so"
+                                        : '*' + opening_.step.path.substr(target_.isWindows() ? 0 : 3);
+        for (const std::string& folder : folders) {
+            const std::string usual = joinPath(folder, opening_.step.path);
+            const auto others = !isAbsolute(usual) || files_.isFile(usual)
+                                    ? std::vector<std::string>()
+                                    : files_.expand(joinPath(folder, pattern));
+            if (const std::string& path = others.empty() ? usual : others.back(); isAbsolute(path))
                 opening_.places.push_back({path, objectionTo(path)});
+        }
         opening_.whenAbsent = adviceOnAbsent();
-        const auto holdsFile = [&](std::string_view pattern) {
+        const auto holdsFile = [&](std::string_view name) {
             return std::ranges::any_of(folders, [&](const std::string& folder) {
-                return !files_.expand(joinPath(folder, pattern)).empty();
+                return !files_.expand(joinPath(folder, name)).empty();
             });
         };
         const bool isOnWayland =
@@ -120,10 +81,10 @@ public:
         else if (user_.process.judgesHost && &user_.module != program_.file)
             makeOptional(fmt::format("Only {} may open a window, so the program may do without it.",
                                      user_.module.name()));
-        else if (build_.plugIns.empty() && !holdsFile(opening_.step.path))
+        else if (build_.plugIns.empty() && !holdsFile(pattern))
             leaveUndecided("It is not in the folder that this Qt has built in, which Loadlens cannot read");
         else if (user_.process.judgesHost)
-            doubt(imports, holdsFile(opening_.step.path));
+            doubt(imports, holdsFile(pattern));
         return std::move(opening_);
     }
 
@@ -159,21 +120,46 @@ private:
 
     std::string programFolder() const { return std::string(folderOf(program_.path)); }
 
-    /// Of qt.conf beside the program; none without that file.
-    std::optional<std::string> configuredPlugIns() const {
-        for (const auto* name : {leadingNumber(build_.version) >= 6 ? "qt6.conf" : "qt.conf", "qt.conf"}) {
-            const std::string settings =
-                program_.path.empty() ? "" : decodeText(files_.settings(joinPath(programFolder(), name)));
-            if (!contains(settings, "[Paths]"))
-                continue;
-            const auto below = [&](const std::string& top, std::string_view key, std::string_view usual) {
-                const std::string value = replaced(valueOfKey(settings, key), "\\\\", "/");
-                return isAbsolute(value) ? onTarget(value)
-                                         : lexicallyNormal(joinPath(top, value.empty() ? usual : value));
-            };
-            return below(below(programFolder(), "Prefix", "."), "Plugins", "plugins");
+    /// The program's qt.conf; empty when it has none that counts.
+    std::string settingsFile() const {
+        for (const auto* name : {leadingNumber(build_.version) >= 6 ? "qt6.conf" : "qt.conf", "qt.conf"})
+            if (const std::string path = joinPath(programFolder(), name);
+                user_.process.judgesHost && files_.isFile(path)) {
+                const std::string text = decodeText(files_.settings(path));
+                const bool isForOthers = contains(text, "[Platforms]") || contains(text, "[DevicePaths]") ||
+                                         contains(text, "[EffectivePaths]");
+                return contains(text, "[Paths]") || !isForOthers ? path : "";
+            }
+        return {};
+    }
+
+    /// A value of its [Paths], with each $(VARIABLE) filled in.
+    std::string setting(const std::string& file, std::string_view key) const {
+        const std::string text = decodeText(files_.settings(file));
+        const auto start = std::min(text.find("[Paths]"), text.size());
+        const std::string line =
+            valueOfKey(std::string_view(text).substr(start, text.find("\n[", start) - start), key);
+        std::string value = replaced(trim(split(line, ";").front(), " \t\""), "\\\\", "/");
+        for (auto at = value.rfind("$("); at != std::string::npos && value.find(')', at) != std::string::npos;
+             at = at == 0 ? std::string::npos : value.rfind("$(", at - 1)) {
+            const auto length = value.find(')', at) - at;
+            value.replace(at, length + 1, target_.variable(value.substr(at + 2, length - 2)));
         }
-        return std::nullopt;
+        return value;
+    }
+
+    /// PyQt and PySide point Qt to their own plug-ins, whatever lies beside Python.
+    std::string ownPlugIns() const {
+        const std::string file = settingsFile();
+        const auto below = [&](const std::string& top, std::string_view key, std::string_view usual) {
+            const std::string value = setting(file, key);
+            return isAbsolute(value) ? onTarget(value)
+                                     : lexicallyNormal(joinPath(top, value.empty() ? usual : value));
+        };
+        const bool keepsBuiltIn = file.empty() || (contains(files_.settings(file), "MergeQtConf") &&
+                                                   setting(file, "Plugins").empty());
+        return keepsBuiltIn ? builtInPlugIns()
+                            : below(below(programFolder(), "Prefix", "."), "Plugins", "plugins");
     }
 
     std::string onTarget(const std::string& path) const {
@@ -184,8 +170,9 @@ private:
         std::string prefix(folderOf(user_.core.elf ? files_.realPath(user_.corePath) : user_.corePath));
         if (isAbsolute(build_.plugIns))
             return onTarget(build_.plugIns);
-        // Older releases keep the place where they were built. windeployqt writes "." over it.
-        if (compareVersions(build_.version, "5.14") < 0 || (user_.core.elf && !user_.core.imports("dladdr")))
+        // Older releases and distributions' builds keep the place that they were built for. windeployqt
+        // writes "." over it.
+        if (compareVersions(build_.version, "5.14") < 0 || isWithin(build_.prefix + '/', "/usr"))
             return joinPath(isAbsolute(build_.prefix) ? onTarget(build_.prefix) : programFolder(),
                             build_.plugIns);
         // A copy of the DLLs without Qt's import libraries is its own prefix. PySide sets that up by itself.
@@ -204,9 +191,7 @@ private:
             folders = {target_.userFolder(std::string(named)),
                        joinPath(target_.userFolder(std::string(named)), "platforms")};
         std::vector<std::string> tops = target_.environment.folders("QT_PLUGIN_PATH");
-        // PyQt and PySide point Qt to their own plug-ins, whatever lies beside Python.
-        tops.push_back(user_.process.judgesHost ? configuredPlugIns().value_or(builtInPlugIns())
-                                                : builtInPlugIns());
+        tops.push_back(ownPlugIns());
         tops.push_back(programFolder());
         for (const std::string& top : tops)
             if (!top.empty())
@@ -218,15 +203,22 @@ private:
         const Binary* file = files_.open(path).binary;
         if (file == nullptr || !file->damage.empty())
             return std::nullopt;
-        const std::string own = majorAndMinor(build_.version);
-        std::string release = files_.disk().ask(
+        // OpenCV's wheel brings a Qt under other names, and points every Qt to its plug-in as it is imported.
+        for (const auto name : file->neededNames())
+            if (matchesPattern(name, "libQt#Core-*") && name != user_.core.name())
+                return Objection{FindingCode::WrongRelease,
+                                 "belongs to a second copy of Qt",
+                                 {.evidence = {fmt::format("It needs {}, and the program has {}", name,
+                                                           displayPath(user_.corePath))},
+                                  .fixes = {{"Take its folder out of QT_QPA_PLATFORM_PLUGIN_PATH and "
+                                             "QT_PLUGIN_PATH. If it is OpenCV's, "
+                                             "install opencv-python-headless in place of opencv-python"}}},
+                                 true};
+        const std::string release = files_.disk().ask(
             {Question::Topic::Text, file->path, "Qt"}, [&] { return releaseOfPlugIn(file->bytes()); }, false);
-        // Even between patch releases the private interfaces change, so Qt ends with "Cannot mix incompatible
-        // Qt library".
-        if (const std::string full = shortVersionOf(*file, 3);
-            release == own && majorAndMinor(full) == own && full != build_.version)
-            release = full;
-        if (release.empty() || release == own)
+        const int age = compareVersions(release, majorAndMinor(build_.version));
+        if (release.empty() || age == 0 ||
+            (age < 0 && leadingNumber(release) == leadingNumber(build_.version) && !build_.wantsSameRelease))
             return std::nullopt;
         return Objection{FindingCode::WrongRelease,
                          fmt::format("is built for Qt {}", release),
@@ -243,21 +235,29 @@ private:
             return {.fixes = {{"Install PyQt or PySide again, since its plug-ins come with it"}}};
         const std::string home = programFolder();
         Advice advice;
-        for (const auto* near : {"", "plugins/", "plugins/platforms/", "../plugins/platforms/",
-                                 "*/platforms/", "*/plugins/platforms/", "../*/plugins/platforms/"})
-            for (const std::string& copy : files_.expand(lexicallyNormal(joinPath(home, near + name))))
+        if (const std::string file = settingsFile(); !file.empty())
+            advice.evidence.push_back(
+                fmt::format("{} has Qt look in {}", displayPath(file), displayPath(ownPlugIns())));
+        std::vector<std::string> near = {joinPath(builtInPlugIns(), "platforms/" + name)};
+        for (const auto* folder : {"", "plugins/", "plugins/platforms/", "../plugins/platforms/",
+                                   "*/platforms/", "*/plugins/platforms/", "../*/plugins/platforms/"})
+            near.push_back(lexicallyNormal(joinPath(home, folder + name)));
+        for (const std::string& pattern : near)
+            for (const std::string& copy :
+                 isAbsolute(pattern) ? files_.expand(pattern) : std::vector<std::string>())
                 if (advice.fixes.empty() && !objectionTo(copy)) {
-                    advice.evidence = {fmt::format("{} is not where Qt looks.", displayPath(copy))};
+                    advice.evidence.push_back(fmt::format("{} is not where Qt looks.", displayPath(copy)));
                     advice.fixes = {fixToPointAt(std::string(folderOf(copy)))};
                 }
-        advice.fixes.push_back(
-            {fmt::format("{} {} of Qt {} into {}{}", advice.fixes.empty() ? "Copy" : "Or copy", name,
-                         build_.version, target_.spelling(joinPath(home, "platforms")),
-                         target_.isWindows() ? "; windeployqt does that" : "")});
-        if (!target_.isWindows() && target_.isSystemFile(user_.corePath))
-            advice.fixes.insert(
-                advice.fixes.begin(),
-                {"Install your distribution's package of Qt's platform plug-ins, such as qt6-qpa-plugins"});
+        if (advice.fixes.empty() && !target_.isWindows() && target_.isSystemFile(user_.corePath))
+            advice.fixes.push_back(
+                {fmt::format("Install the package of your distribution that holds {} for Qt {}", name,
+                             leadingNumber(build_.version))});
+        else
+            advice.fixes.push_back(
+                {fmt::format("{} {} of Qt {} into {}{}", advice.fixes.empty() ? "Copy" : "Or copy", name,
+                             build_.version, target_.spelling(joinPath(home, "platforms")),
+                             target_.isWindows() ? "; windeployqt does that" : "")});
         return advice;
     }
 

@@ -1,20 +1,11 @@
 #pragma once
 
+#include "binary/qt_marks.h"
 #include "runtime/plan.h"
 
 // A Qt program draws through a "platform plug-in", such as platforms/qwindows.dll. No link table names it: Qt
 // looks for it as the program makes its QApplication, and ends the program if it cannot load it.
 namespace loadlens {
-
-/// What the QtCore library has compiled in.
-struct QtBuild {
-    std::string version = {};
-    /// Where it was installed, and the folders below that.
-    std::string prefix = {};
-    std::string libraries = {};
-    std::string programs = {};
-    std::string plugIns = {};
-};
 
 /// A loaded module that links QtCore.
 struct QtUser {

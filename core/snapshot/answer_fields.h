@@ -234,15 +234,14 @@ inline constexpr auto fieldsOf<NodeManifest> = std::tuple{
     Field("systems", &NodeManifest::systems),
     Field("is_compiled", &NodeManifest::isCompiled),
     Field("has_fallback", &NodeManifest::hasFallback),
+    Field("tests_platform", &NodeManifest::testsPlatform),
 };
 
 template <>
 inline constexpr auto fieldsOf<NativeImport> = std::tuple{
-    Field("library", &NativeImport::library),
-    Field("function", &NativeImport::function),
-    Field("suffix", &NativeImport::suffix),
-    Field("search_flags", &NativeImport::searchFlags),
-    Field("may_be_called", &NativeImport::mayBeCalled),
+    Field("library", &NativeImport::library),    Field("function", &NativeImport::function),
+    Field("suffix", &NativeImport::suffix),      Field("search_flags", &NativeImport::searchFlags),
+    Field("is_called", &NativeImport::isCalled), Field("visible_name", &NativeImport::visibleName),
 };
 
 template <>
@@ -277,7 +276,7 @@ template <>
 inline constexpr auto fieldsOf<QtBuild> = std::tuple{
     Field("version", &QtBuild::version),     Field("prefix", &QtBuild::prefix),
     Field("libraries", &QtBuild::libraries), Field("programs", &QtBuild::programs),
-    Field("plug_ins", &QtBuild::plugIns),
+    Field("plug_ins", &QtBuild::plugIns),    Field("wants_same_release", &QtBuild::wantsSameRelease),
 };
 
 } // namespace loadlens

@@ -1,6 +1,7 @@
 #include "targets.h"
 
 #include "binary/api_set_schema.h"
+#include "binary/assembly.h"
 #include "binary/cuda_file.h"
 #include "binary/jni_names.h"
 #include "binary/ld_cache.h"
@@ -38,6 +39,7 @@ void walk(const PeFile& file) {
         touch(entry.forwarder);
         touch(file.variable(entry.symbol.name).text());
     }
+    readAssembly(file);
     file.importsSymbol("Sleep");
     file.isWineBuiltin();
     file.fileVersion();

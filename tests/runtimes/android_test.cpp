@@ -258,6 +258,51 @@ private slots:
                          {FindingCode::JniMismatch, "liba.so", {"org.example.Lib"}}));
     }
 
+    void whatAnAppOnlyCarriesDecidesNothing() {
+        Packages packages;
+        const std::string inner = readFile(packages.apk(
+            ZipBuilder().add("lib/arm64-v8a/libb.so", jni().needs("libgone.so").cpu(Cpu::Arm64).bytes())));
+        EXPECT(isSilent(check(
+            {packages.apk(ZipBuilder()
+                              .add("lib/x86_64/liba.so", jni().bytes())
+                              .add("assets/plugin.apk", inner)
+                              .add("lib/x86_64/libdata.zip.so", ZipBuilder().add("a", "b").bytes()))})));
+        // A desktop program may carry an app, and Apache Axis names its jars as Android does its libraries.
+        const auto desktop = ZipBuilder().add(ClassBuilder("a/Main").inMain().loadsByName("absent"));
+        QVERIFY(check({packages.write("tool.jar", ZipBuilder(desktop).add("agent.apk", inner))}).verdict ==
+                Verdict::Unknown);
+        QVERIFY(check({packages.write("plain.jar", ZipBuilder().add("agent.apk", inner))}).noNativeCode);
+        QVERIFY(check({packages.write("axis.aar", desktop)}).platform.os == Os::Linux);
+    }
+
+    void wholeAppsOfOneNameAreNotMerged() {
+        Packages packages;
+        const auto needy = ZipBuilder().add("lib/x86_64/liba.so", jni().needs("libb.so", {"b"}).bytes());
+        const auto whole = packages.apk(
+            ZipBuilder(needy).add("lib/x86_64/libb.so", ndkLibrary("libb.so").defines({"b"}).bytes()),
+            manifestWith(usualSdk), "debug.apk");
+        EXPECT(findsOnly(check({whole, packages.apk(needy)}), {FindingCode::MissingLibrary, "libb.so"}));
+        EXPECT(isSilent(check({whole, packages.apk(ZipBuilder().add("lib/arm64-v8a/liba.so",
+                                                                    jni().cpu(Cpu::Arm64).bytes()))})));
+    }
+
+    void aDamagedManifestLeavesTheLibrariesJudged() {
+        Packages packages;
+        const std::string library = jni().needs("libgone.so", {"f"}).bytes();
+        for (const std::string top : {"", "base/"}) {
+            const std::string name = top.empty() ? "app.apk" : "app.aab";
+            packages.apk({}, manifestWith(usualSdk), name);
+            const std::string sound = readFile(packages.path("linked/AndroidManifest.xml"));
+            for (const int seed : seeds(100))
+                EXPECT(finds(check({packages.write(name, ZipBuilder()
+                                                             .add(top + "lib/x86_64/liba.so", library)
+                                                             .add(top + (top.empty() ? "" : "manifest/") +
+                                                                      "AndroidManifest.xml",
+                                                                  mutated(sound, seed)))}),
+                             {FindingCode::MissingLibrary, "libgone.so"}));
+        }
+    }
+
     void looseFilesAndOtherPlaces() {
         Packages packages;
         const auto loose = packages.write("jniLibs/x86_64/liba.so", jni().needs("libb.so", {"b"}));

@@ -162,8 +162,10 @@ private slots:
         EXPECT(Application(
                    programWith(members, "if (OperatingSystem.IsWindows()) GetTickCount(); else getpid();"))
                    .decide({}));
-        EXPECT(Application(programWith(members, "GetTickCount();"))
-                   .decide({{FindingCode::MissingLibrary, "kernel32.dll"}}));
+        // Whether a plain catch stands around it, the tables do not tell.
+        const Application unguarded(programWith(members, "GetTickCount();"));
+        EXPECT(leavesOpen(predict({.inputs = {unguarded.path("app")}}),
+                          {FindingCode::MissingLibrary, "kernel32.dll", {"trace"}}));
     }
 
     void depsJsonLeadsToTheFolderOfTheRid() {
@@ -264,6 +266,52 @@ private slots:
         EXPECT(isSilent(predict({.inputs = {managed}, .platform = parsePlatform("windows-x86_64")})));
         EXPECT(isSilent(predict({.inputs = {managed, natives}})));
         EXPECT(isSilent(predict({.inputs = {natives}})));
+    }
+
+    void aProjectOfBindingsDeclaresMoreThanIsCalled() {
+        Application app(Application::mainWithWrapper());
+        app.addPackage({"linux-x64"});
+        std::string deps = readFile(app.path("app/App.deps.json"));
+        app.write("app/App.deps.json",
+                  deps.replace(deps.find("package"), std::string_view("package").size(), "project"));
+        EXPECT(app.decide({}));
+    }
+
+    void aProjectsFolderAndAnArchiveGiveTheSameAnswer() {
+        Application app(Application::mainWithWrapper());
+        app.addPackage({"linux-x64", "win-x64"});
+        app.write("obj/project.assets.json", "{}");
+        app.write("obj/Debug/Other.dll", programWith(importOf("native")));
+        EXPECT(isSilent(predict({.inputs = {app.path()}})));
+        app.remove("app/runtimes/linux-x64");
+        runOrThrow({"tar", {"-czf", app.path("app.tgz"), "-C", app.path(), "app"}});
+        EXPECT(findsOnly(predict({.inputs = {app.path("app.tgz")}}),
+                         {FindingCode::MissingLibrary, "libnative.so", {"deps.json lists"}}));
+    }
+
+    void theRuntimesOwnLibraries() {
+        TempFolder folder;
+        const std::string runtime = onlyChildOf(dotNetHome + "/shared/Microsoft.NETCore.App");
+        std::filesystem::copy(runtime, folder.path("runtime"));
+        const Report whole = predict({.inputs = {folder.path("runtime")}});
+        EXPECT(holdsIn(whole,
+                       whole.verdict == Verdict::Loads && moduleNamed(whole, "libcoreclr.so") != nullptr));
+        folder.remove("runtime/libcoreclr.so");
+        EXPECT(findsOnly(predict({.inputs = {folder.path("runtime")}}),
+                         {FindingCode::MissingLibrary, "libcoreclr.so"}));
+    }
+
+    void damagedFilesStillGetAVerdict() {
+        Application app(Application::mainWithWrapper());
+        app.addPackage({"linux-x64", "win-x64"});
+        for (const auto* name : {"app/App.dll", "app/Wrapper.dll", "app/App.deps.json"}) {
+            const std::string sound = readFile(app.path(name));
+            for (const int seed : seeds(100)) {
+                app.write(name, mutated(sound, seed));
+                QVERIFY2(refusalOf({.inputs = {app.path("app")}}).empty(), std::to_string(seed).c_str());
+            }
+            app.write(name, sound);
+        }
     }
 
     void theSdkItselfHasNoError() {

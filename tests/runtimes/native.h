@@ -3,6 +3,7 @@
 #include "oracle/real_inputs.h"
 #include "oracle/wine.h"
 #include "support/oracle.h"
+#include "support/random.h"
 #include "support/suite.h"
 
 namespace loadlens::test {
@@ -34,6 +35,14 @@ inline std::string standIn(System system, TempFolder& folder, const std::string&
                 {"-l", imports, "-d",
                  folder.write("stand-ins/a.def", "LIBRARY " + library + "\nEXPORTS\n" + function + '\n')}});
     return imports;
+}
+
+/// With a few bytes changed at random.
+inline std::string mutated(std::string bytes, int seed) {
+    Random random(seed);
+    for (std::size_t left = 1 + random.below(12); left != 0; --left)
+        bytes[random.below(bytes.size())] = static_cast<char>(random.percent(30) ? 0xFF : random.below(256));
+    return bytes;
 }
 
 /// The real run and the report agree. `flaw` is the one problem of a broken case.

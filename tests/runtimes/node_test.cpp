@@ -247,6 +247,28 @@ private slots:
                       {{FindingCode::WrongRelease, "a.node", {"optional"}, Severity::Warning}}));
     }
 
+    void aHelperForAnotherSystemOnlyWarns() {
+        Project project;
+        project.addPackage("a", "if (process.platform == 'win32') require('./a.node')");
+        project.write("app/node_modules/a/a.node", addOn({"-DAPI_LEVEL=8"}, System::Windows));
+        project.write("app/examples/hello/package.json", "{}");
+        project.write("app/examples/hello/binding.gyp", "{}");
+        EXPECT(project.decide(
+            node22, {{FindingCode::NoNativeForPlatform, "a", {"only on those systems"}, Severity::Warning}}));
+    }
+
+    void aWorkspaceOrAnArchiveGivesTheSameAnswer() {
+        Project project;
+        project.addPackage("a", platformLoader, platformPackages);
+        project.addPackage("a-win32-x64-msvc", "");
+        project.write("app/node_modules/a-win32-x64-msvc/a.node", addOn({"-DAPI_LEVEL=8"}, System::Windows));
+        project.write("app/packages/web/package.json", R"({"dependencies": {"a": "1"}})");
+        runOrThrow({"tar", {"-czf", project.path("app.tgz"), "-C", project.path(), "app"}});
+        for (const auto* input : {"app/packages/web", "app.tgz"})
+            EXPECT(findsOnly(predict({.inputs = {project.path(input)}}),
+                             {FindingCode::NoNativeForPlatform, "a", {"a-linux-x64-gnu"}}));
+    }
+
     /// No real Electron is at hand; this one is a program with its marks.
     void electronHasNumbersOfItsOwn() {
         Project project;

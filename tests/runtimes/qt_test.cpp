@@ -82,6 +82,12 @@ private slots:
         EXPECT(app.decide(absentPlugIn));
         app.addPlugIn("app/extras/platforms");
         EXPECT(app.decide({}));
+        app.set("EXTRAS", app.path("app/extras"));
+        app.write("app/bin/qt.conf",
+                  "[DevicePaths]\nPlugins=/nowhere\n[Paths]\nPlugins=$(EXTRAS) ; a remark\n");
+        EXPECT(app.decide({}));
+        app.write("app/bin/qt.conf", "");
+        EXPECT(app.decide({{FindingCode::MissingLibrary, "libqoffscreen.so", {"qt.conf has Qt look in"}}}));
     }
 
     void variablesAddFolders() {
@@ -102,13 +108,39 @@ private slots:
         EXPECT(app.decide({}));
     }
 
-    void aPlugInOfAnotherRelease() {
-        NEEDS(allExist(systemsPlugIn) && !std::string(qVersion()).starts_with("6.7."), "another Qt than 6.7");
+    void aPlugInOfANewerReleaseIsPassedOver() {
         LinuxApplication app;
-        app.addPlugIn("app/bin/platforms", systemsPlugIn);
-        EXPECT(app.decide({{FindingCode::WrongRelease, "libqoffscreen.so", {"Qt 6.7.3"}}}));
-        app.addPlugIn("app/plugins/platforms");
+        std::string plugIn = readFile(wheelsQt + "/plugins/platforms/libqoffscreen.so");
+        constexpr std::size_t minorFromMarker = 14;
+        plugIn[plugIn.find("qt-project!") + minorFromMarker] = 9;
+        app.write("app/plugins/platforms/libqoffscreen.so", plugIn);
+        EXPECT(app.decide({{FindingCode::WrongRelease, "libqoffscreen.so", {"Qt 6.9", "Qt 6.7.3"}}}));
+        app.addPlugIn("app/bin/platforms");
         EXPECT(app.decide({}));
+    }
+
+    void oneOfAnOlderReleaseEndsTheSearch() {
+        NEEDS(allExist(systemsPlugIn) && std::string(qVersion()).starts_with("6.4."), "Qt 6.4");
+        LinuxApplication app;
+        app.addPlugIn("app/plugins/platforms", systemsPlugIn);
+        app.addPlugIn("app/bin/platforms");
+        EXPECT(app.decide({{FindingCode::ShadowedLibrary, "libQt6Gui.so.6", {"libqoffscreen.so"}}},
+                          "even though it was found"));
+    }
+
+    void aPlugInThatBringsASecondQt() {
+        LinuxApplication app;
+        app.write("app/bin/platforms/libqoffscreen.so", library().needs("libQt6Core-1a2b3c4d.so.6.7.3"));
+        EXPECT(findsOnly(predict({.inputs = {app.path("app/bin/program")}}),
+                         {FindingCode::WrongRelease, "libqoffscreen.so", {"second copy", "headless"}}));
+    }
+
+    void aPyInstallerBundleIsLeftOpen() {
+        TempFolder folder;
+        folder.write("app/_internal/base_library.zip", ZipBuilder().add("os.pyc", "code"));
+        folder.write("app/_internal/libplugin.so", library().needs("libgone.so"));
+        EXPECT(leavesOpen(predict({.inputs = {folder.path("app")}}),
+                          {FindingCode::MissingLibrary, "libgone.so", {"trace"}}));
     }
 
     void thePlugInsOwnNeeds() {

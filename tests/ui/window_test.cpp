@@ -258,6 +258,22 @@ private slots:
         QVERIFY(ui.window.session().request().clean);
     }
 
+    void nodeDotNetAndAndroidAreOffered() {
+        WindowDriver desktop(answering({.platform = {Os::Windows, Cpu::X64}}));
+        QVERIFY(desktop.open("a.dll"));
+        QVERIFY(desktop.choose("host", "a typical Node"));
+        QCOMPARE(desktop.window.session().request().host, "node");
+        QVERIFY(desktop.choose("host", "a typical .NET"));
+        QCOMPARE(desktop.window.session().request().host, "dotnet");
+
+        const Platform phone{Os::Android, Cpu::Arm64};
+        WindowDriver app(answering({.platform = phone, .platforms = {{phone, 1}}}));
+        QVERIFY(app.open("a.apk"));
+        QVERIFY(!app.find<QWidget>("path")->isVisible());
+        QVERIFY(app.choose("platform", "16 KB pages"));
+        QVERIFY(app.window.session().request().platform == parsePlatform("android-arm64@16k"));
+    }
+
     void cancelKeepsThePreviousReport() {
         SlowCore core;
         WindowDriver ui(core.backend());

@@ -24,9 +24,10 @@ EmptyPage::EmptyPage() : recent_(new QWidget) {
     column->addStretch(4);
     column->addWidget(new IconBox(applicationIcon(), 88), 0, Qt::AlignHCenter);
     addLine("Drop files here, or paste an error or a java command")->setFont(headingFont(font(), 1.8));
-    addLine("Loadlens tells you whether native code will load and, if not, why and what fixes it.\n"
-            "It reads jars, libraries, wheels, programs, start scripts, Maven and Gradle projects, logs and "
-            "snapshots.");
+    addLine(
+        "Loadlens tells you whether native code will load and, if not, why and what fixes it.\n"
+        "It reads jars, libraries, wheels, APKs, node_modules, programs, start scripts, projects, logs and "
+        "snapshots.");
 
     auto* buttons = new QHBoxLayout;
     buttons->addStretch();

@@ -53,9 +53,9 @@ TargetBar::TargetBar()
     addField("&Loaded by", host_, 100);
     row->addWidget(clean_);
     row->addSpacing(8);
-    row->addWidget(path_);
-    row->addWidget(edit);
-    row->addWidget(start_);
+    searchControls_ = {path_, edit, start_};
+    for (QWidget* control : searchControls_)
+        row->addWidget(control);
     row->addSpacing(16);
     row->addStretch(1);
 
@@ -80,6 +80,10 @@ void TargetBar::showTarget(const Session::Answer& answer, bool pathIsRemembered)
     const bool isRecorded = !snapshotIn(request).empty();
     const bool isRunning = request.processId != 0;
     showPlatforms();
+    // An app finds its libraries in its package alone, so nothing else can be chosen for it.
+    for (QWidget* control : searchControls_)
+        control->setVisible(report.platform.os != Os::Android);
+    host_->setEnabled(report.platform.os != Os::Android);
     platform_->setEnabled(!isRunning && report.platform.cpu != Cpu::Unknown);
     host_->showHost(request.host, report.host,
                     isRecorded           ? HostBox::Source::Recorded
@@ -120,10 +124,15 @@ void TargetBar::showPlatforms() {
     const Report& report = diagnosis_->report;
     platform_->clear();
     platforms_.clear();
+    const auto offer = [&](const Platform& platform, const QString& remark) {
+        platforms_.push_back(platform);
+        platform_->addItem(toQString(describe(platform)) + " (" + remark + ')');
+    };
     for (const PlatformCount& row : report.platforms) {
-        platforms_.push_back(row.platform);
-        platform_->addItem(toQString(describe(row.platform)) + " (" + counted(row.libraries, "library") +
-                           ')');
+        offer(row.platform, counted(row.libraries, "library"));
+        if (row.platform == Platform{Os::Android, Cpu::Arm64} ||
+            row.platform == Platform{Os::Android, Cpu::X64})
+            offer({Os::Android, row.platform.cpu, false, "16k"}, "16 KB pages");
     }
     const auto judged = std::ranges::find(platforms_, report.platform) - platforms_.begin();
     if (judged == platform_->count()) {

@@ -50,6 +50,7 @@ private:
     QCheckBox* clean_;
     QLabel* path_;
     QToolButton* start_;
+    std::vector<QWidget*> searchControls_;
 };
 
 } // namespace loadlens::ui

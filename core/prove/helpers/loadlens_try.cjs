@@ -11,7 +11,7 @@ const folder = process.argv[2];
 process.argv.length = 2;
 
 function tell(kind, text) {
-    fs.appendFileSync(path.join(folder, "results"), [kind, "0", "0", text.replace(/\0/g, " "), ""].join("\0"));
+    fs.appendFileSync(path.join(folder, "results"), [kind, "0", "0", text.split("\0").join(" ").replace(/\s*\n\s*/g, " "), ""].join("\0"));
 }
 
 // A package often puts the loader's words aside, and throws an error of its own.

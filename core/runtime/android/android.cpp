@@ -20,27 +20,18 @@ constexpr HostRules androidRules = {
     .binding = HostRules::Binding::AtLoad,
 };
 
-bool isInAndroidArchive(const Library& library) {
-    return library.archive != nullptr && library.archive->kind() == ArchiveKind::Android;
+bool isLoadedByApp(const Binary& file) {
+    return isJniLibrary(file) || file.exports("ANativeActivity_onCreate");
 }
 
-bool isForAndroid(const Library& library) {
-    return isInAndroidArchive(library) || library.platforms.front().os == Os::Android;
-}
-
-/// Null for a file that lies where Android does not look, as in assets.
-const AndroidAbi* abiOf(const Library& library) {
-    const AndroidAbi* named = androidAbiNamed(fileNameOf(folderOf(library.path)));
-    if (!isInAndroidArchive(library)) {
-        const auto own = std::ranges::find(androidAbis, library.platforms.front().cpu, &AndroidAbi::cpu);
-        return named != nullptr ? named : isForAndroid(library) && own != androidAbis.end() ? &*own : nullptr;
-    }
-    const auto entry =
-        std::string_view(library.path).substr(library.archive->path().size() + archiveSeparator.size());
-    const auto top = folderOf(folderOf(entry));
-    const bool isOfModule = library.archive->path().ends_with(".aab") && fileNameOf(top) == "lib" &&
-                            !contains(folderOf(top), "/");
-    return top == "lib" || top == "jni" || isOfModule ? named : nullptr;
+/// Apps have the installer unpack their tools, their data, and code for signal processors, under a library's
+/// name.
+bool isPassenger(const Binary& file) {
+    if (file.impostor)
+        return file.impostor != Impostor::LfsPointer && file.impostor != Impostor::WebPage;
+    return file.elf && !isLoadedByApp(file) &&
+           (file.elf->isExecutable() || !file.elf->interpreter().empty() ||
+            file.identity.platforms.front().os == Os::Unknown);
 }
 
 class AndroidPlanner {
@@ -49,11 +40,10 @@ public:
         : context_(context), host_(host), plan_(plan) {}
 
     void run() {
-        readManifests();
-        sortLibraries();
+        const std::vector<AndroidPackage> packages = findAndroidPackages(context_.inputs, plan_);
         plan_.classPath = classPathOf(context_);
-        for (const auto& [name, package] : packages_) {
-            findAbsentAbis(context_, package, plan_);
+        for (const AndroidPackage& package : packages) {
+            findAbsentAbis(context_, package, packages.size() > 1, plan_);
             findBadlyPacked(context_, package, plan_);
             if (const AndroidAbi* abi = package.abiFor(context_.target.platform.cpu))
                 addProcess(package, package.libraries.at(abi->name));
@@ -66,90 +56,52 @@ public:
     }
 
 private:
-    void readManifests() {
-        for (const auto& archive : context_.inputs.archives) {
-            if (archive->kind() != ArchiveKind::Android)
-                continue;
-            const auto manifest = readAndroidManifest(*archive);
-            if (!manifest)
-                plan_.notChecked.push_back(displayPath(archive->path()) +
-                                           " has no manifest that can be read");
-            const AndroidApp app = manifest.value_or(
-                AndroidApp{.name = archive->path(), .isPart = archive->path().ends_with(".aar")});
-            AndroidPackage& package = packages_[app.isPart ? "" : app.name];
-            // The base speaks for its splits, and of several aars the most demanding one for all.
-            if (package.archives.empty() ||
-                (app.isPart ? app.minSdk > package.app.minSdk : package.app.isSplit && !app.isSplit)) {
-                package.app = app;
-                package.title = fileNameOf(archive->path());
-            }
-            package.archives.push_back(archive.get());
-            packageOf_[archive.get()] = &package;
-        }
-        if (const auto parts = packages_.find("");
-            parts != packages_.end() && parts->second.archives.size() > 1)
-            parts->second.title = "the app";
-    }
+    const Binary& fileOf(const Library* library) const { return *context_.files.open(library->path).binary; }
 
-    void sortLibraries() {
-        std::vector<std::string> elsewhere;
-        for (const Library& library : context_.inputs.libraries) {
-            const AndroidAbi* abi = abiOf(library);
-            if (abi == nullptr && !isInAndroidArchive(library))
-                continue;
-            plan_.explained.insert(&library);
-            AndroidPackage& package =
-                isInAndroidArchive(library) ? *packageOf_.at(library.archive) : packages_[""];
-            if (package.title.empty())
-                package = {.app = {.isPart = true}, .title = "the app"};
-            const auto name = fileNameOf(library.path);
-            const bool isLoose = library.archive == nullptr;
-            if (abi != nullptr && (package.app.installs(name) || isLoose))
-                package.libraries[abi->name].push_back(&library);
-            else
-                elsewhere.emplace_back(name);
+    LoadStep stepFor(const Library& library, const AndroidPackage& package,
+                     const std::vector<const Library*>& all) const {
+        const Binary& file = fileOf(&library);
+        const auto isJni = [&](const Library* other) { return isLoadedByApp(fileOf(other)); };
+        const auto isRival = [&](const Library* other) {
+            return other != &library && other->archive == library.archive && isJni(other);
+        };
+        LoadStep step{.path = library.path};
+        if (library.named || !file.damage.empty())
+            return step;
+        if (!isLoadedByApp(file) && (std::ranges::any_of(all, isJni) || !file.name().starts_with("lib"))) {
+            step.stake = Stake::Optional;
+            step.role = fmt::format("No JNI library needs {}, so the app may do without it.", file.name());
+        } else if (package.app.isPart && library.archive != nullptr && std::ranges::any_of(all, isRival)) {
+            // An app's build may leave some of an aar's libraries out, as React Native's does.
+            step.stake = Stake::Optional;
+            step.choice = fmt::format("the JNI libraries of {}", fileNameOf(library.archive->path()));
+            step.role =
+                fmt::format("{} is one of several JNI libraries, so an app may do without it.", file.name());
         }
-        removeRepeats(elsewhere);
-        if (!elsewhere.empty())
-            plan_.notChecked.push_back("Files that Android does not install as libraries: " +
-                                       listOf(elsewhere));
+        return step;
     }
 
     void addProcess(const AndroidPackage& package, const std::vector<const Library*>& libraries) {
         auto app = std::make_shared<AndroidApp>(package.app);
-        const auto fileOf = [&](const Library* library) -> const Binary& {
-            return *context_.files.open(library->path).binary;
-        };
-        const auto isLoadedByApp = [&](const Library* library) {
-            return isJniLibrary(fileOf(library)) || fileOf(library).exports("ANativeActivity_onCreate");
-        };
-        const bool hasJni = std::ranges::any_of(libraries, isLoadedByApp);
         Process process{.host = &host_};
         std::set<std::string_view> names;
-        std::vector<std::string> others;
+        std::vector<std::string> passengers;
+        std::vector<std::string> repeated;
         for (const Library* library : libraries) {
             appendUnique(app->folders, std::string(folderOf(library->path)));
-            const Binary& file = fileOf(library);
-            // Apps have the installer unpack their tools, and code for signal processors, under such names.
-            const bool isOtherCode = file.elf &&
-                                     (file.elf->isExecutable() || !file.elf->interpreter().empty() ||
-                                      file.identity.platforms.front().os == Os::Unknown) &&
-                                     !isLoadedByApp(library);
-            if (isOtherCode && !library->named)
-                others.emplace_back(file.name());
-            else if (!names.insert(fileNameOf(library->path)).second)
-                continue;
-            else if (!hasJni || library->named || isLoadedByApp(library) || !file.damage.empty())
-                process.steps.push_back({.path = library->path});
+            if (isPassenger(fileOf(library)) && !library->named)
+                passengers.emplace_back(fileNameOf(library->path));
+            else if (names.insert(fileNameOf(library->path)).second)
+                process.steps.push_back(stepFor(*library, package, libraries));
             else
-                process.steps.push_back(
-                    {.path = library->path,
-                     .stake = Stake::Optional,
-                     .role =
-                         fmt::format("No JNI library needs {}, so the app may do without it.", file.name())});
+                repeated.emplace_back(fileNameOf(library->path));
         }
-        if (!others.empty())
-            plan_.notChecked.push_back("Programs, and code for other processors: " + listOf(others));
+        if (!passengers.empty())
+            appendUnique(plan_.notChecked,
+                         "Programs, data, and code for other processors: " + listOf(passengers));
+        if (!repeated.empty())
+            appendUnique(plan_.notChecked,
+                         "Further copies, of which an app can pack only one: " + listOf(repeated));
         process.app = std::move(app);
         plan_.processes.push_back(std::move(process));
     }
@@ -189,9 +141,6 @@ private:
     const Context& context_;
     const HostProgram& host_;
     Plan& plan_;
-    /// By their names; aars and loose files have none.
-    std::map<std::string, AndroidPackage> packages_;
-    std::map<const Archive*, AndroidPackage*> packageOf_;
 };
 
 class Android final : public Runtime {
@@ -202,30 +151,18 @@ public:
 
     std::vector<Platform> platformsFor(const Inputs& inputs, const Platform& /*here*/,
                                        Files& /*files*/) const override {
-        const auto isAndroid = [](const auto& archive) { return archive->kind() == ArchiveKind::Android; };
-        const auto isInLooseAbiFolder = [](const Library& library) {
-            return library.archive == nullptr && abiOf(library) != nullptr;
-        };
-        const bool isAsked = std::ranges::any_of(inputs.archives, isAndroid)
-                                 ? std::ranges::all_of(inputs.libraries,
-                                                       [&](const Library& library) {
-                                                           return isForAndroid(library) ||
-                                                                  isInLooseAbiFolder(library) ||
-                                                                  isInAndroidJar(library);
-                                                       }) &&
-                                       inputs.classFiles.empty() && inputs.nodePackages.empty()
-                                 : std::ranges::any_of(inputs.libraries, isForAndroid) &&
-                                       std::ranges::all_of(inputs.libraries, isInLooseAbiFolder);
+        if (!areForAndroid(inputs))
+            return {};
         std::vector<Platform> platforms;
         for (const AndroidAbi& abi : androidAbis) {
             const auto isOfAbi = [&](const Library& library) {
                 return !library.bystander && abiOf(library) == &abi;
             };
             // No device with a MIPS is left.
-            if (isAsked && !abi.name.starts_with("mips") && std::ranges::any_of(inputs.libraries, isOfAbi))
+            if (!abi.name.starts_with("mips") && std::ranges::any_of(inputs.libraries, isOfAbi))
                 appendUnique(platforms, {Os::Android, abi.cpu});
         }
-        if (isAsked && platforms.empty())
+        if (platforms.empty())
             platforms.push_back({Os::Android, Cpu::Arm64});
         return platforms;
     }
@@ -241,9 +178,6 @@ public:
     }
 
 private:
-    /// A jar inside an aar may carry its desktop's natives along.
-    static bool isInAndroidJar(const Library& library) { return contains(library.path, ".aar!/"); }
-
     HostProgram host_{.runtime = this, .info = {.kind = HostKind::Android, .description = "an Android app"}};
 };
 

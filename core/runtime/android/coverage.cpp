@@ -73,19 +73,13 @@ void findAbsentLibraries(const Context& context, const AndroidPackage& package, 
 
 } // namespace
 
-const AndroidAbi* AndroidPackage::abiFor(Cpu cpu) const {
-    const auto found = std::ranges::find_if(
-        androidAbis, [&](const AndroidAbi& abi) { return abi.cpu == cpu && libraries.contains(abi.name); });
-    return found != androidAbis.end() ? &*found : nullptr;
-}
-
 Fix fixInGradle(std::string text, std::string line) {
     Fix fix{std::move(text)};
     setSnippets(fix, {{Dialect::Gradle, {std::move(line)}}});
     return fix;
 }
 
-void findAbsentAbis(const Context& context, const AndroidPackage& package, Plan& plan) {
+void findAbsentAbis(const Context& context, const AndroidPackage& package, bool isOneOfSeveral, Plan& plan) {
     const Platform& device = context.target.platform;
     const AndroidAbi* abi = package.abiFor(device.cpu);
     if (abi != nullptr)
@@ -102,7 +96,9 @@ void findAbsentAbis(const Context& context, const AndroidPackage& package, Plan&
     const auto name = wanted != androidAbis.end() ? wanted->name : describe(device.cpu);
     plan.findings.push_back(
         {.code = FindingCode::NoNativeForPlatform,
-         .severity = abi != nullptr ? Severity::Warning : Severity::Error,
+         .severity = abi != nullptr   ? Severity::Warning
+                     : isOneOfSeveral ? Severity::Note
+                                      : Severity::Error,
          .subject = package.title,
          .message = fmt::format("{} has nothing for {}", package.title, name),
          .evidence = {fmt::format(

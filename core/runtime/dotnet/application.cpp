@@ -31,8 +31,8 @@ void addAssetsByPlace(const std::string& top, const Inputs& inputs, DotNetAssets
         const auto parts = split(std::string_view(library.path).substr(top.size() + 1), "/");
         const bool isSpecific = parts.size() >= 4 && parts[0] == "runtimes";
         const std::size_t kind = isSpecific ? 2 : 0;
-        // In an application, nothing tells the package of a file, so each stands alone.
-        DotNetAsset asset{.package = top.ends_with(".nupkg!") ? top : bareNameOfLibrary(library.path),
+
+        DotNetAsset asset{.package = top,
                           .path = library.path,
                           .rid = std::string(isSpecific ? parts[1] : ""),
                           .isNative = parts[kind] == "native"};
@@ -40,7 +40,7 @@ void addAssetsByPlace(const std::string& top, const Inputs& inputs, DotNetAssets
             assets.files.push_back(std::move(asset));
         } else if (parts[kind] == "lib" && parts.size() == kind + 3) {
             const auto rank = rankOfFramework(parts[kind + 1]);
-            auto& [best, files] = managedByRid.try_emplace(asset.rid + asset.package, rank, 0).first->second;
+            auto& [best, files] = managedByRid.try_emplace(asset.rid, rank, 0).first->second;
             if (rank < best)
                 files.clear();
             if (best = std::min(best, rank); rank == best)
@@ -51,11 +51,7 @@ void addAssetsByPlace(const std::string& top, const Inputs& inputs, DotNetAssets
         assets.files.insert(assets.files.end(), files.second.begin(), files.second.end());
 }
 
-void readFolder(DotNetApplication& application, const Inputs& inputs, Files& files) {
-    if (files.isMounted(application.folder + '/')) {
-        addAssetsByPlace(application.folder, inputs, application.assets);
-        application.assets.takesVersionedRids = true;
-    }
+void readFolder(DotNetApplication& application, Files& files) {
     for (const std::string& path : files.expand(joinPath(application.folder, "*.deps.json"))) {
         DotNetAssets assets = readDepsFile(path, files);
         for (DotNetAsset& asset : assets.files)
@@ -119,9 +115,13 @@ std::vector<DotNetApplication> findDotNetApplications(const std::vector<const Li
         const std::string started = library->named ? assemblyStartedBy(library->path, files) : "";
         const std::string& path = started.empty() ? library->path : started;
         const auto assembly = assemblyIn(path, files);
-        if (assembly && !assembly->hasMain)
+        // Without its settings, .NET does not start it.
+        const bool isMain = assembly && assembly->hasMain &&
+                            (endsWithIgnoringCase(path, ".exe") ||
+                             files.isFile(path.substr(0, path.rfind('.')) + ".runtimeconfig.json"));
+        if (assembly && !isMain)
             others.emplace_back(path, library->named);
-        if (!assembly || !assembly->hasMain)
+        if (!isMain)
             continue;
         DotNetApplication& application = byFolder[std::string(folderOf(path))];
         appendUnique(application.mains, path);
@@ -148,7 +148,7 @@ std::vector<DotNetApplication> findDotNetApplications(const std::vector<const Li
     for (auto& [folder, application] : byFolder) {
         application.folder = folder;
         removeRepeats(application.assemblies);
-        readFolder(application, inputs, files);
+        readFolder(application, files);
         applications.push_back(std::move(application));
     }
     if (!packages.empty())

@@ -17,7 +17,7 @@ struct DotNetApplication {
     std::vector<std::string> assemblies = {};
     /// Those that the user named.
     std::set<std::string> named = {};
-    /// With full paths. Without a deps.json they are what lies below runtimes/ in a package or an archive.
+    /// With full paths. Those of a package are told by their places.
     DotNetAssets assets = {};
     /// The native program that starts it; empty when it has none.
     std::string launcher = {};

@@ -25,8 +25,16 @@ constexpr HostRules dotNetRules = {
     .possessive = "The application's",
 };
 
+/// A project's obj folder holds copies from which nothing runs.
+bool isIntermediate(const Library& library, Files& files) {
+    const auto at = library.path.rfind("/obj/");
+    return !library.named && at != std::string::npos &&
+           files.isFile(library.path.substr(0, at) + "/obj/project.assets.json");
+}
+
 /// Assemblies in jars, wheels and other runtimes' packages are the business of those.
-std::vector<const Library*> mayBeOfDotNet(const Inputs& inputs, const std::vector<const Library*>& selected) {
+std::vector<const Library*> mayBeOfDotNet(const Inputs& inputs, const std::vector<const Library*>& selected,
+                                          Files& files) {
     std::set<const Archive*> telling;
     for (const auto& archive : inputs.archives)
         if (archive->path().ends_with(".nupkg") ||
@@ -43,7 +51,7 @@ std::vector<const Library*> mayBeOfDotNet(const Inputs& inputs, const std::vecto
             (library.archive->kind() == ArchiveKind::Plain && unpacked.contains(&library));
         const bool isPackage = library.archive != nullptr && library.archive->path().ends_with(".nupkg");
         if (isReadable && (library.named || isPackage || library.platforms.front().os == Os::Windows) &&
-            !library.bystander &&
+            !library.bystander && !isIntermediate(library, files) &&
             (library.named ||
              (std::ranges::none_of(inputs.sites, holdsIt) && !contains(library.path, "/node_modules/"))))
             libraries.push_back(&library);
@@ -110,14 +118,18 @@ public:
 
     std::vector<Platform> platformsFor(const Inputs& inputs, const Platform& here,
                                        Files& files) const override {
-        const auto applications = findDotNetApplications(mayBeOfDotNet(inputs, {}), inputs, files);
+        const auto applications = findDotNetApplications(mayBeOfDotNet(inputs, {}, files), inputs, files);
         if (applications.empty() || !inputs.classFiles.empty())
             return {};
         const DotNetApplication& first = applications.front();
         // Beside other programs or packages, the assemblies do not speak for all.
         const auto isOther = [&](const Library& library) {
-            if (!first.holds(library) ||
-                (library.archive != nullptr && library.archive->kind() != ArchiveKind::Plain))
+            const auto holdsIt = [&](const DotNetApplication& each) {
+                return !each.mains.empty() && each.holds(library);
+            };
+            if (!first.holds(library))
+                return !isIntermediate(library, files) && std::ranges::none_of(applications, holdsIt);
+            if (library.archive != nullptr && library.archive->kind() != ArchiveKind::Plain)
                 return true;
             return !first.folder.empty() && first.assets.files.empty() && library.path != first.launcher &&
                    !holds(first.assemblies, library.path) &&
@@ -138,7 +150,13 @@ public:
                       Plan& plan) const override {
         if (context.launch.java)
             return;
-        const auto candidates = mayBeOfDotNet(context.inputs, context.selection.libraries);
+        for (const Library& library : context.inputs.libraries)
+            if (isIntermediate(library, context.files)) {
+                plan.explained.insert(&library);
+                std::erase(libraries, &library);
+                appendUnique(plan.notChecked, "The intermediate files of a build, in obj");
+            }
+        const auto candidates = mayBeOfDotNet(context.inputs, context.selection.libraries, context.files);
         auto applications = findDotNetApplications(candidates, context.inputs, context.files);
         if (applications.empty() || context.hosts.hostOf(nullptr, this).runtime != this)
             return;

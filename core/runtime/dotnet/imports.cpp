@@ -22,6 +22,7 @@ public:
 
     Process run(std::vector<const Library*>& libraries, Plan& plan) {
         readAssemblies();
+        addRuntime(plan);
         for (const auto& [path, assembly] : assemblies_)
             addAssembly(path, assembly);
         takeNatives(libraries, plan);
@@ -78,13 +79,24 @@ private:
         return own_.contains(path) || usedByOwn_.contains(std::string(name.substr(0, name.rfind('.'))));
     }
 
+    /// A project of bindings declares far more than its program uses.
+    bool isCalledByProgram(const std::string& path, const NativeImport& import) const {
+        if (!own_.contains(path) || application_.named.contains(path) || holds(application_.mains, path))
+            return own_.contains(path);
+        return !import.visibleName.empty() &&
+               std::ranges::any_of(application_.mains, [&](const std::string& main) {
+                   return context_.files.spells(*context_.files.open(main).binary, import.visibleName + '\0');
+               });
+    }
+
     void addAssembly(const std::string& path, const Assembly& assembly) {
         std::map<std::string, std::vector<const NativeImport*>> byLibrary;
         for (const NativeImport& import : assembly.imports) {
-            if (!import.mayBeCalled || isListed(import.library, "dotnet-supplies") || import.library == "*")
+            if (!import.mayBeCalled() || isListed(import.library, "dotnet-supplies") || import.library == "*")
                 continue;
             if (isOfAnotherOs(import.library, target_.platform.os) &&
-                !shipped_.isMeantForAll(import.library) && (ownTestsPlatform_ || !own_.contains(path)))
+                !shipped_.isMeantForAll(import.library) &&
+                (ownTestsPlatform_ || !isCalledByProgram(path, import)))
                 skipped_.push_back(import.library);
             else
                 byLibrary[import.library].push_back(&import);
@@ -147,8 +159,7 @@ private:
                 opening.places.push_back(
                     {target_.isWindows() ? target_.programsPath(name) : target_.locate(name).value_or(name)});
         }
-        const bool isBare =
-            !osOfLibraryName(import.library) && !target_.isWindows() && !contains(import.library, "/");
+        const bool isBare = !osOfLibraryName(import.library) && !target_.isWindows() && spellings.size() > 2;
         opening.step.path = !isBare ? (target_.isWindows() ? spellings.front() : import.library)
                                     : spellings[import.library.starts_with("lib") ? 0 : 1];
     }
@@ -156,7 +167,8 @@ private:
     Opening openingOf(const std::string& path, const Assembly& assembly,
                       const std::vector<const NativeImport*>& imports, bool isOnlyLibrary) {
         const std::string& library = imports.front()->library;
-        const bool isOwn = own_.contains(path);
+        const bool isOwn = std::ranges::any_of(
+            imports, [&](const NativeImport* import) { return isCalledByProgram(path, *import); });
         Opening opening{.symptom = fmt::format("{} calls it through P/Invoke; the first such call throws.",
                                                fileNameOf(path))};
         addPlaces(path, *imports.front(), opening);
@@ -174,31 +186,50 @@ private:
                 fmt::format("The code that loads libraries by hand picks {}", displayPath(fitting));
         }
         opening.whenAbsent = shipped_.adviceOnAbsent(*imports.front(), path, chosen_);
-        const bool isPlain = !assembly.testsPlatform && !loadsByHand;
+        const bool isForAnother = isOfAnotherOs(library, target_.platform.os);
+        const bool isPlain = !assembly.testsPlatform && !loadsByHand && !isForAnother;
         if (shipped_.isMeantForAll(library) || (isPlain && (isOwn || (isOnlyLibrary && isUsedByOwn(path))))) {
             opening.step.stake = Stake::Essential;
-        } else if (isOwn && !assembly.testsPlatform) {
+        } else if (isOwn) {
             opening.step.stake = Stake::Undecided;
-            opening.step.guess = "The code that loads libraries by hand does not supply it";
+            opening.step.guess =
+                loadsByHand ? "The code that loads libraries by hand does not supply it"
+                            : "The program makes such a call on this system, and does not catch its failure";
         } else {
-            opening.step.stake = isOwn || isPlain ? Stake::Optional : Stake::Delayed;
+            opening.step.stake = isPlain ? Stake::Optional : Stake::Delayed;
             opening.step.role = "Only some calls need it, perhaps only on another system.";
         }
-        addCalls(imports,
-                 isOwn && !assembly.testsPlatform && !application_.named.contains(path) ? Stake::Essential
-                 : isOwn                                                                ? Stake::Optional
-                                                                                        : Stake::Delayed,
-                 opening);
+        const bool isSure = !assembly.testsPlatform && !application_.named.contains(path);
+        for (const NativeImport* import : imports)
+            opening.calls.push_back(callOf(*import, !isCalledByProgram(path, *import) ? Stake::Delayed
+                                                    : isSure                          ? Stake::Essential
+                                                                                      : Stake::Optional));
         return opening;
     }
 
-    void addCalls(const std::vector<const NativeImport*>& imports, Stake stake, Opening& opening) const {
-        for (const NativeImport* import : imports) {
-            Opening::Call& call = opening.calls.emplace_back(Opening::Call{{import->function}, stake});
-            if (target_.isWindows() && !import->suffix.empty())
-                call.spellings.push_back(import->function + import->suffix);
-            if (target_.isWindows() && target_.platform.cpu == Cpu::X86)
-                call.spellings.push_back('_' + import->function + '@');
+    Opening::Call callOf(const NativeImport& import, Stake stake) const {
+        Opening::Call call{{import.function}, stake};
+        if (target_.isWindows() && !import.suffix.empty())
+            call.spellings.push_back(import.function + import.suffix);
+        if (target_.isWindows() && target_.platform.cpu == Cpu::X86)
+            call.spellings.push_back('_' + import.function + '@');
+        return call;
+    }
+
+    /// A self-contained program brings .NET's own libraries, of which every start needs a few.
+    void addRuntime(Plan& plan) {
+        for (const DotNetAsset* asset : chosen_) {
+            const std::string name(fileNameOf(asset->path));
+            if (!asset->isNative || !asset->isOfRuntime || !isListed(name, "dotnet-essentials"))
+                continue;
+            process_.steps.push_back({.path = asset->path, .flags = load_flag::alteredSearchPath});
+            if (!context_.files.isFile(asset->path))
+                process_.lost.push_back(
+                    {name,
+                     std::string(fileNameOf(application_.folder)),
+                     "The deps.json lists it as a part of .NET.",
+                     {"Publish or install the program again, and copy its whole folder"}});
+            appendUnique(plan.notChecked, "The libraries of .NET itself that not every program needs");
         }
     }
 
@@ -208,16 +239,25 @@ private:
         const auto isAssembly = [&](const Library& library) {
             return holds(application_.assemblies, library.path);
         };
+        const auto isOtherProgram = [&](const Library& library) {
+            return holds(libraries, &library) && isProgram(library, context_.files) &&
+                   !isListed(fileNameOf(library.path), "dotnet-supplies");
+        };
         const auto belongs = [&](const Library& library) {
             return application_.holds(library) && !plan.explained.contains(&library) &&
                    (isAssembly(library) ||
                     (imported_.contains(stemOfImport(library.path)) && !library.named) ||
                     (!application_.assets.files.empty() && !library.named &&
-                     library.path != application_.launcher) ||
+                     library.path != application_.launcher && !isOtherProgram(library)) ||
                     application_.folder.empty());
         };
         std::vector<std::string> others;
-        for (const Library* library : takeLibraries(libraries, belongs)) {
+        std::set<const Library*> taken;
+        for (const Library& library : context_.inputs.libraries)
+            if (belongs(library))
+                taken.insert(&library);
+        for (const Library* library :
+             takeLibraries(libraries, [&](const Library& each) { return taken.contains(&each); })) {
             const Binary& file = *context_.files.open(library->path).binary;
             if ((file.pe && file.pe->isManaged()) || imported_.contains(stemOfImport(library->path)) ||
                 isListed(file.name(), "dotnet-supplies"))
@@ -239,9 +279,8 @@ private:
             plan.notChecked.push_back("Other programs, and builds that .NET does not pick: " +
                                       listOf(others));
         // A package of natives alone is judged like any other archive.
-        for (const Library& library : context_.inputs.libraries)
-            if (!assemblies_.empty() && belongs(library))
-                plan.explained.insert(&library);
+        if (!assemblies_.empty())
+            plan.explained.insert(taken.begin(), taken.end());
     }
 
     const Context& context_;

@@ -54,7 +54,7 @@ bool isOfAnotherOs(const std::string& name, Os os) {
 bool servesSeveralSystems(const Assembly& assembly) {
     const auto callsOtherThan = [&](Os os) {
         return std::ranges::any_of(assembly.imports, [&](const NativeImport& import) {
-            return import.mayBeCalled && isOfAnotherOs(import.library, os);
+            return import.mayBeCalled() && isOfAnotherOs(import.library, os);
         });
     };
     return callsOtherThan(Os::Windows) && callsOtherThan(Os::Linux);

@@ -29,7 +29,9 @@ public:
     }
 
     void judge() {
-        const auto isUnread = [&](const UnjudgedFile& file) { return isWithin(file.path, jar_.path + '!'); };
+        const auto isUnread = [&](const UnjudgedFile& file) {
+            return file.mayBeLoaded() && isWithin(file.path, jar_.path + '!');
+        };
         const bool namesOneLibrary =
             names_.size() == 1 && !bindsSystems_ && (loadsOnly(Way::ByName) || loadsOnly(Way::ThroughJna));
         const bool needsSome = !nativeClasses_.empty() || namesOneLibrary || !foreign_.empty();

@@ -139,7 +139,8 @@ public:
                 !program.empty())
                 return {files.open(program).binary->identity.platforms.front()};
         const auto isOfPackage = [](const Library& library) {
-            return library.archive == nullptr && !library.named &&
+            return (library.archive == nullptr || library.archive->kind() == ArchiveKind::Plain) &&
+                   !library.named &&
                    (contains(library.path, "/node_modules/") || isNamedAsAddOn(library.path));
         };
         return !inputs.nodePackages.empty() && std::ranges::all_of(inputs.libraries, isOfPackage)

@@ -62,8 +62,9 @@ NodeManifest parseManifest(const std::string& folder, Files& files) {
                           files.isFile(joinPath(folder, "binding.gyp"));
     if (manifest.isCompiled) {
         const std::string main = joinPath(folder, text("main").empty() ? "index.js" : text("main"));
-        manifest.hasFallback =
-            takesFallback(files.text(lexicallyNormal(main.ends_with("js") ? main : main + ".js")));
+        const auto script = files.text(lexicallyNormal(main.ends_with("js") ? main : main + ".js"));
+        manifest.hasFallback = takesFallback(script);
+        manifest.testsPlatform = contains(script, "process.platform") || contains(script, "os.platform()");
     }
     return manifest;
 }
@@ -99,15 +100,14 @@ NodePackages::NodePackages(const Inputs& inputs, Files& files) : files_(files) {
                 found->second.libraries.push_back(&library);
                 break;
             }
-    findOwners();
+    followDependencies();
     markNeeds();
 }
 
 NodePackage& NodePackages::add(const std::string& folder) {
     const auto [known, fresh] = packages_.try_emplace(folder, NodePackage{.folder = folder});
     NodeManifest& manifest = known->second.manifest;
-    if (const std::string path = joinPath(folder, "package.json");
-        fresh && !files_.isMounted(path) && files_.isFile(path))
+    if (const std::string path = joinPath(folder, "package.json"); fresh && files_.isFile(path))
         manifest = files_.disk().ask(
             {Question::Topic::NodePackage, path}, [&] { return parseManifest(folder, files_); }, false);
     // A package may be installed under another name than its own.
@@ -119,7 +119,7 @@ NodePackage& NodePackages::add(const std::string& folder) {
 }
 
 std::string NodePackages::folderOfDependency(const NodePackage& from, const std::string& name) const {
-    const std::string start = files_.realPath(from.folder);
+    const std::string start = files_.isMounted(from.folder) ? from.folder : files_.realPath(from.folder);
     for (std::string_view folder = start; !folder.empty() && !contains(name, ".."); folder = folderOf(folder))
         if (const std::string path = joinPath(folder, "node_modules/" + name); packages_.contains(path))
             return path;
@@ -133,24 +133,44 @@ const NodePackage* NodePackages::buildOf(const NodePackage& owner, const std::st
     return found != builds_.end() ? found->second : nullptr;
 }
 
-void NodePackages::findOwners() {
+/// A package of a workspace, or one that was named alone, has its dependencies elsewhere.
+void NodePackages::followDependencies() {
     // The inputs may have been named through a link, which require() resolves.
     std::map<std::string, NodePackage*> byRealPath;
-    std::vector<const NodePackage*> owners;
+    std::set<std::string> names;
+    std::vector<const NodePackage*> open;
     for (auto& [folder, package] : packages_) {
-        if (platformInWords(package.manifest.name))
-            byRealPath.emplace(files_.realPath(folder), &package);
-        if (!platformPackagesOf(package.manifest).empty())
-            owners.push_back(&package);
+        byRealPath.emplace(platformInWords(package.manifest.name) ? files_.realPath(folder) : folder,
+                           &package);
+        names.insert(package.manifest.name);
+        open.push_back(&package);
     }
-    for (const NodePackage* owner : owners)
-        for (const std::string& name : platformPackagesOf(owner->manifest))
-            if (const std::string folder = folderOfDependency(*owner, name); !folder.empty()) {
-                const auto known = byRealPath.find(folder);
-                NodePackage& build = known != byRealPath.end() ? *known->second : add(folder);
-                build.owner = build.owner != nullptr ? build.owner : owner;
-                builds_[{owner, name}] = &build;
+    const auto follow = [&](const NodePackage& from, const std::string& name) -> NodePackage* {
+        const std::string folder = folderOfDependency(from, name);
+        if (folder.empty())
+            return nullptr;
+        const auto [known, fresh] = byRealPath.try_emplace(folder, nullptr);
+        if (fresh) {
+            const bool isInput = packages_.contains(folder);
+            known->second = &add(folder);
+            known->second->isOutside = !isInput;
+            open.push_back(known->second);
+        }
+        return known->second;
+    };
+    for (std::size_t next = 0; next < open.size(); ++next) {
+        const NodePackage& package = *open[next];
+        for (const std::string& name : platformPackagesOf(package.manifest))
+            if (NodePackage* build = follow(package, name)) {
+                build->owner = build->owner != nullptr ? build->owner : &package;
+                builds_[{&package, name}] = build;
             }
+        for (const auto* list :
+             {&package.manifest.required, &package.manifest.optional, &package.manifest.forDevelopment})
+            for (const std::string& name : *list)
+                if (!names.contains(name) && follow(package, name) != nullptr)
+                    names.insert(name);
+    }
 }
 
 /// By name alone, since two releases of a package seldom differ in this.

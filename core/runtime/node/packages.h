@@ -18,6 +18,8 @@ struct NodeManifest {
     bool isCompiled = false;
     /// Its main script catches the failure of its add-on, and takes JavaScript instead.
     bool hasFallback = false;
+    /// Its main script asks for the platform, and so may not load the add-on on all.
+    bool testsPlatform = false;
 };
 
 struct NodePackage {
@@ -27,6 +29,8 @@ struct NodePackage {
     std::vector<const Library*> libraries = {};
     /// The package that lists it as its build for some platform; null for any other.
     const NodePackage* owner = nullptr;
+    /// It is not among the inputs, which only lead to it.
+    bool isOutside = false;
     /// All that need it can do without it.
     bool isOptional = false;
     /// The project needs it as it runs, and not only to be built or tested.
@@ -47,7 +51,7 @@ public:
 
 private:
     NodePackage& add(const std::string& folder);
-    void findOwners();
+    void followDependencies();
     void markNeeds();
 
     Files& files_;

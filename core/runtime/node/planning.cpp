@@ -85,9 +85,10 @@ private:
         for (const Library* library : package.libraries)
             if (isNamedAsAddOn(library->path))
                 found[library->path] = library->platforms;
-        // A package for one platform may lie beside the inputs, and a damaged add-on is no library.
-        if (package.owner != nullptr || package.manifest.isCompiled)
-            for (const auto* pattern : {"*.node", "lib/*.node", "build/Release/*.node"})
+        // The files of a package outside the inputs are not listed, and a damaged add-on is no library.
+        if (package.isOutside || package.owner != nullptr || package.manifest.isCompiled)
+            for (const auto pattern :
+                 nameList(package.isOutside ? "node-add-on-places" : "node-built-places"))
                 for (const std::string& path : context_.files.expand(joinPath(package.folder, pattern)))
                     if (const Binary* file =
                             found.contains(path) ? nullptr : context_.files.open(path).binary)
@@ -208,12 +209,16 @@ private:
                 if (isForeign(file))
                     step.objection = objectionToForeign(*build, host);
                 step.role = whyDispensable();
-                step.stake = tried.size() > 1    ? Stake::Delayed
-                             : step.role.empty() ? Stake::Essential
-                                                 : Stake::Optional;
-                if (tried.size() > 1 && step.role.empty())
-                    step.choice =
-                        fmt::format("the builds of {} in {}", fileNameOf(tried.front()->path), name_);
+                // A package that bundles the add-ons of others, each in its own folder, seldom needs all.
+                const bool isBundled = byPurpose.size() > 1 && !package_.manifest.isCompiled &&
+                                       std::ranges::any_of(builds, [&](const Build& other) {
+                                           return folderOf(other.path) != folderOf(build->path);
+                                       });
+                step.stake = tried.size() > 1                  ? Stake::Delayed
+                             : step.role.empty() && !isBundled ? Stake::Essential
+                                                               : Stake::Optional;
+                if ((tried.size() > 1 || isBundled) && step.role.empty())
+                    step.choice = "the add-ons of " + name_;
                 addLost(file, process);
             }
         }
@@ -310,10 +315,20 @@ private:
         } else {
             return;
         }
-        if (const std::string why = whyDispensable(); !why.empty()) {
+        // Tools carry helpers for one system, which they load only there.
+        const bool isHelper = absent_.empty() && offered.empty() && !package_.manifest.isCompiled &&
+                              std::ranges::none_of(own, [&](const Build& build) {
+                                  return build.platforms.front().os == target_.os;
+                              });
+        if (const std::string why = isHelper ? "It may need them only on those systems." : whyDispensable();
+            !why.empty()) {
             finding.severity = Severity::Warning;
             finding.evidence.push_back(why);
             finding.cause += finding.cause.empty() ? "" : ", and can do without";
+        } else if (package_.manifest.testsPlatform && absent_.empty()) {
+            leaveOpen(finding,
+                      fmt::format("{} asks for the platform, but needs its add-on on this one too", name_),
+                      fixToTry());
         }
         plan_.findings.push_back(std::move(finding));
         if (const auto points = wayIn(); !points.empty())
@@ -348,8 +363,12 @@ void planNodePackages(const Context& context, std::vector<const Library*>& libra
     for (const auto& [folder, package] : packages.all()) {
         if (package.owner == nullptr)
             PackagePlanner(context, packages, package, plan).run();
-        // A project's own folder may hold anything else too.
-        const bool isProject = !contains(folder, "/node_modules/") && !context.files.isMounted(folder);
+        // A project's own folder may hold anything else too, and so may a package that is asked about by
+        // name.
+        const auto isAddOn = [](const Library* library) { return isNamedAsAddOn(library->path); };
+        const bool isProject =
+            (!contains(folder, "/node_modules/") && !context.files.isMounted(folder)) ||
+            (holds(context.launch.inputs, folder) && std::ranges::none_of(package.libraries, isAddOn));
         for (const Library* library : package.libraries)
             if (!isProject || isNamedAsAddOn(library->path))
                 taken.insert(library);

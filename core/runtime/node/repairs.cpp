@@ -54,9 +54,26 @@ Fix fixToRebuild(const Context& context, const std::string& path, const HostProg
                             contains(path, "/resources/app") ? "before you pack the app, run"
                                                              : whereToRun(context, path) + ", run"),
                 "npx --package=@electron/rebuild electron-rebuild --force"};
-    const auto manager = packageManagerIn(projectOf(path), context.files);
-    return {fmt::format("Build it for the Node that runs it; {}, run", whereToRun(context, path)),
-            manager == "pnpm" ? "pnpm rebuild" : "npm rebuild --ignore-scripts=false"};
+    const bool isPnpm = packageManagerIn(projectOf(path), context.files) == "pnpm";
+    const Os os = context.target.platform.os;
+    Fix fix{fmt::format("Build it for the Node that runs it; {}, run", whereToRun(context, path))};
+    std::vector<Snippet> snippets;
+    for (const Dialect shell : shellsFor(os, Dialect::Any)) {
+        // pnpm runs no build script until it is allowed to.
+        std::vector<std::string> lines =
+            !isPnpm                ? std::vector<std::string>{"npm rebuild --ignore-scripts=false"}
+            : isNamedAsAddOn(path) ? std::vector<std::string>{"pnpm rebuild"}
+                                   : std::vector<std::string>{"pnpm approve-builds", "pnpm install --force"};
+        // The package managers build for the first Node on PATH.
+        if (host.file != nullptr && !context.launch.program.empty())
+            lines.insert(lines.begin(),
+                         commandToPrepend(shell, os, "PATH",
+                                          {context.target.spelling(std::string(folderOf(host.path)))}));
+        std::erase(lines, "");
+        snippets.push_back({shell, std::move(lines)});
+    }
+    setSnippets(fix, std::move(snippets));
+    return fix;
 }
 
 Fix fixToInstallAgain(const Context& context, const std::string& path, std::string_view package) {
@@ -64,7 +81,10 @@ Fix fixToInstallAgain(const Context& context, const std::string& path, std::stri
     const std::string text =
         fmt::format("Install the packages again on this system; {}, run", whereToRun(context, path));
     if (const auto manager = packageManagerIn(project, context.files); manager != "npm")
-        return {text, manager == "pnpm" ? "pnpm install --force" : "yarn install"};
+        return {text, manager == "pnpm" ? "pnpm install --force"
+                      : context.files.isFile(joinPath(project, ".yarnrc.yml"))
+                          ? "yarn install"
+                          : "yarn install --check-files"};
     // npm does not add to a lock file what an installation on another system has left out of it.
     if (const Binary* lock = context.files.open(joinPath(project, "package-lock.json")).binary;
         lock != nullptr && context.files.spells(*lock, fmt::format("node_modules/{}", package)))
