@@ -161,9 +161,8 @@ void MainWindow::choose(const QString& title, bool folder, void (MainWindow::*us
     dialog->setOption(QFileDialog::ShowDirsOnly, folder);
     if (!folder)
         dialog->setNameFilters(
-            {"All files (*)",
-             "Libraries and packages (*.dll *.so *.so.* *.dylib *.pyd *.node *.jar *.war *.whl *.nupkg "
-             "*.apk *.aab *.aar *.zip)",
+            {"All files (*)", "Libraries (*.dll *.so *.so.* *.dylib *.pyd *.node)",
+             "Packages (*.jar *.war *.whl *.nupkg *.apk *.aab *.aar *.zip)",
              "Programs, scripts and projects (*.exe *.bat *.cmd *.sh pom.xml *.gradle *.gradle.kts)",
              "Logs and crash logs (*.log *.txt *.out)", "Snapshots and saved reports (*.llsnap *.json)"});
     connect(dialog, &QFileDialog::filesSelected, this, use);

@@ -17,7 +17,7 @@ template <>
 inline constexpr std::string_view wordsOf<ArchiveKind> = "jar wheel plain android";
 template <>
 inline constexpr std::string_view wordsOf<UnjudgedFile::Why> =
-    "left-aside unreadable damaged damaged-and-needed";
+    "left-aside unreadable damaged damaged-and-needed carried";
 
 template <>
 inline constexpr auto fieldsOf<Environment> = std::tuple{

@@ -1,5 +1,7 @@
 #include "native.h"
 
+#include <loadlens/snapshot.h>
+
 using namespace loadlens;
 using namespace loadlens::test;
 
@@ -272,6 +274,8 @@ private slots:
         QVERIFY(check({packages.write("tool.jar", ZipBuilder(desktop).add("agent.apk", inner))}).verdict ==
                 Verdict::Unknown);
         QVERIFY(check({packages.write("plain.jar", ZipBuilder().add("agent.apk", inner))}).noNativeCode);
+        const std::string recorded = takeSnapshot({.inputs = {packages.path("plain.jar")}});
+        QVERIFY(predict({.root = packages.write("plain.llsnap", recorded)}).noNativeCode);
         QVERIFY(check({packages.write("axis.aar", desktop)}).platform.os == Os::Linux);
     }
 

@@ -247,6 +247,19 @@ private slots:
                       {{FindingCode::WrongRelease, "a.node", {"optional"}, Severity::Warning}}));
     }
 
+    void ofTheAddOnsThatAPackageBundlesOneMustLoad() {
+        Project project;
+        const std::string helper = standIn(System::Linux, project, "libhelper.so", "help");
+        const std::string needy = addOn({"-DAPI_LEVEL=8", "-DCALLS=help", helper});
+        project.addPackage("a", "require('./dist/parser.node')");
+        project.write("app/node_modules/a/dist/parser.node", addOn({"-DAPI_LEVEL=8"}));
+        project.write("app/node_modules/a/dist/keyring.node", needy);
+        EXPECT(
+            project.decide(node22, {{FindingCode::MissingLibrary, "libhelper.so", {}, Severity::Warning}}));
+        project.write("app/node_modules/a/dist/parser.node", needy);
+        EXPECT(project.decide(node22, {{FindingCode::MissingLibrary, "libhelper.so"}}));
+    }
+
     void aHelperForAnotherSystemOnlyWarns() {
         Project project;
         project.addPackage("a", "if (process.platform == 'win32') require('./a.node')");

@@ -5,6 +5,7 @@ using namespace loadlens::test;
 
 namespace {
 
+const std::string programSource = LOADLENS_FIXTURES "/qt_program.c";
 namespace fs = std::filesystem;
 
 const std::string wheelsQt = realInput("pyqt-6/PyQt6/Qt6");
@@ -20,11 +21,13 @@ public:
             fs::copy_file(wheelsQt + "/lib/lib" + name, prepare(std::string("app/lib/lib") + name));
         for (const auto* name : {"icudata.so.73", "icui18n.so.73", "icuuc.so.73"})
             symlink(std::string("app/lib/lib") + name, wheelsQt + "/lib/lib" + name);
-        std::vector<std::string> arguments = {
-            LOADLENS_FIXTURES "/qt_program.c", "-o",
-            prepare("app/bin/program"),        R"(-DCONSTRUCTOR="_ZN15QGuiApplicationC1ERiPPci")",
-            "-Wl,-rpath,$ORIGIN/../lib",       path("app/lib/libQt6Gui.so.6"),
-            path("app/lib/libQt6Core.so.6")};
+        std::vector<std::string> arguments = {programSource,
+                                              "-o",
+                                              prepare("app/bin/program"),
+                                              R"(-DCONSTRUCTOR="_ZN15QGuiApplicationC1ERiPPci")",
+                                              "-Wl,-rpath,$ORIGIN/../lib",
+                                              path("app/lib/libQt6Gui.so.6"),
+                                              path("app/lib/libQt6Core.so.6")};
         arguments.insert(arguments.end(), options.begin(), options.end());
         runOrThrow({"gcc", arguments});
         variables_.set("QT_QPA_PLATFORM", "offscreen");
@@ -198,7 +201,7 @@ private slots:
         const std::string constructor = "??0QGuiApplication@@QEAA@AEAHPEAPEADH@Z";
         const std::string program = app.path("app/program.exe");
         runOrThrow({"x86_64-w64-mingw32-gcc",
-                    {LOADLENS_FIXTURES "/qt_program.c", "-o", program, R"(-DCONSTRUCTOR="construct")",
+                    {programSource, "-o", program, R"(-DCONSTRUCTOR="construct")",
                      standIn(System::Windows, app, "Qt6Gui.dll", "construct == \"" + constructor + '"'),
                      standIn(System::Windows, app, "Qt6Core.dll", "qVersion")}});
         // Without a display no window can open, so the plug-in that needs none lies there too, for the real

@@ -89,6 +89,7 @@ void findAbsentAbis(const Context& context, const AndroidPackage& package, bool 
     if (package.libraries.empty() || (abi != nullptr && !lacks64Bit))
         return;
     std::vector<std::string> present;
+    present.reserve(package.libraries.size());
     for (const auto& [name, libraries] : package.libraries)
         present.emplace_back(name);
     const auto wanted =

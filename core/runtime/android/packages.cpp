@@ -49,6 +49,7 @@ public:
             addArchive(*archive, app);
         addLibraries();
         std::vector<AndroidPackage> found;
+        found.reserve(packages_.size());
         for (auto& [key, package] : packages_)
             found.push_back(std::move(package));
         return found;

@@ -62,7 +62,7 @@ std::vector<const Library*> mayBeOfDotNet(const Inputs& inputs, const std::vecto
 /// None where it runs wherever .NET does.
 std::optional<Platform> platformOfApplication(const DotNetApplication& application, const Platform& here,
                                               Files& files) {
-    if (const Platform published = platformOfRid(application.assets.rid);
+    if (Platform published = platformOfRid(application.assets.rid);
         published.os != Os::Unknown && published.cpu != Cpu::Unknown)
         return published;
     if (!application.launcher.empty())

@@ -7,6 +7,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <deque>
+
 namespace loadlens {
 namespace {
 
@@ -121,7 +123,7 @@ NodePackage& NodePackages::add(const std::string& folder) {
 std::string NodePackages::folderOfDependency(const NodePackage& from, const std::string& name) const {
     const std::string start = files_.isMounted(from.folder) ? from.folder : files_.realPath(from.folder);
     for (std::string_view folder = start; !folder.empty() && !contains(name, ".."); folder = folderOf(folder))
-        if (const std::string path = joinPath(folder, "node_modules/" + name); packages_.contains(path))
+        if (std::string path = joinPath(folder, "node_modules/" + name); packages_.contains(path))
             return path;
         else if (files_.isFolder(path))
             return files_.realPath(path);
@@ -138,7 +140,7 @@ void NodePackages::followDependencies() {
     // The inputs may have been named through a link, which require() resolves.
     std::map<std::string, NodePackage*> byRealPath;
     std::set<std::string> names;
-    std::vector<const NodePackage*> open;
+    std::deque<const NodePackage*> open;
     for (auto& [folder, package] : packages_) {
         byRealPath.emplace(platformInWords(package.manifest.name) ? files_.realPath(folder) : folder,
                            &package);
@@ -158,8 +160,9 @@ void NodePackages::followDependencies() {
         }
         return known->second;
     };
-    for (std::size_t next = 0; next < open.size(); ++next) {
-        const NodePackage& package = *open[next];
+    while (!open.empty()) {
+        const NodePackage& package = *open.front();
+        open.pop_front();
         for (const std::string& name : platformPackagesOf(package.manifest))
             if (NodePackage* build = follow(package, name)) {
                 build->owner = build->owner != nullptr ? build->owner : &package;

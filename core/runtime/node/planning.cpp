@@ -209,11 +209,8 @@ private:
                 if (isForeign(file))
                     step.objection = objectionToForeign(*build, host);
                 step.role = whyDispensable();
-                // A package that bundles the add-ons of others, each in its own folder, seldom needs all.
-                const bool isBundled = byPurpose.size() > 1 && !package_.manifest.isCompiled &&
-                                       std::ranges::any_of(builds, [&](const Build& other) {
-                                           return folderOf(other.path) != folderOf(build->path);
-                                       });
+                // A package that bundles the add-ons of others seldom needs all.
+                const bool isBundled = byPurpose.size() > 1 && !package_.manifest.isCompiled;
                 step.stake = tried.size() > 1                  ? Stake::Delayed
                              : step.role.empty() && !isBundled ? Stake::Essential
                                                                : Stake::Optional;
