@@ -90,6 +90,11 @@ std::vector<std::string> Binary::exportedNames(Cpu cpu) const {
     return names;
 }
 
+Bytes Binary::constants() const {
+    const Bytes section = elf ? elf->section(".rodata") : pe ? pe->section(".rdata") : Bytes();
+    return section.empty() ? bytes() : section;
+}
+
 std::string whyUnusable(const Binary& file, Format wanted) {
     return file.identity.isBinary() && file.identity.format != wanted
                ? "is a binary for " + std::string(describe(file.identity.platforms.front().os))

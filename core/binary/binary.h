@@ -25,6 +25,8 @@ struct Binary {
     std::vector<std::string_view> neededNames() const;
     /// As the source or the compiler spells them, without Mach-O's leading underscore.
     std::vector<std::string> exportedNames(Cpu cpu) const;
+    /// The section that holds the strings of its code; the whole file if none is named so.
+    Bytes constants() const;
 
     /// The path by which it was first opened.
     std::string path;

@@ -31,17 +31,17 @@ void readQtFolders(std::string_view text, std::size_t width, QtBuild& build) {
 
 } // namespace
 
-QtBuild readQtBuild(Bytes file) {
-    const auto text = file.text();
+QtBuild readQtBuild(Bytes constants) {
+    const auto text = constants.text();
     QtBuild build{.wantsSameRelease = contains(text, "mismatching Qt versions")};
     // "Qt 6.4.2 (x86_64-little_endian-lp64 shared".
     const auto stringAround = [&](std::size_t at) {
-        return at == std::string_view::npos ? "" : file.string(text.rfind('\0', at) + 1);
+        return at == std::string_view::npos ? "" : constants.string(text.rfind('\0', at) + 1);
     };
     if (const auto words = split(stringAround(text.find(" shared (dynamic) ")), " "); words.size() > 1)
         build.version = words[1];
     if (constexpr std::string_view marker = "qt_prfxpath="; contains(text, marker))
-        build.prefix = file.string(text.find(marker) + marker.size());
+        build.prefix = constants.string(text.find(marker) + marker.size());
     readQtFolders(text, 1, build);
     readQtFolders(text, 2, build);
     return build;

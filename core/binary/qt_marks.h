@@ -17,7 +17,7 @@ struct QtBuild {
     bool wantsSameRelease = false;
 };
 
-QtBuild readQtBuild(Bytes file);
+QtBuild readQtBuild(Bytes constants);
 
 /// "6.4"; empty for a file that is no plug-in.
 std::string releaseOfPlugIn(Bytes file);

@@ -24,7 +24,7 @@ InputKind kindOfInput(const std::string& path) {
     };
     if (trim(head).starts_with('{') && hasKey(R"("schema")") && hasKey(R"("verdict")"))
         return InputKind::SavedReport;
-    if (isScriptOrBuildFile(full, head))
+    if (isScriptOrBuildFile(full, head) || fileNameOf(full) == "package.json")
         return InputKind::Checkable;
     // A crashed program may leave zeros in its log.
     const bool isText = head.find('\0') == std::string::npos || isOneOf(extensionOf(full), "log txt out err");

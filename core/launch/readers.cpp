@@ -79,6 +79,11 @@ Launch launchOfFiles(const std::vector<std::string>& inputs) {
     const TypedInputs typed = expandInputs(inputs);
     Launch launch;
     std::ranges::transform(typed.paths, std::back_inserter(launch.inputs), absolutePath);
+    // It stands for its project, as a pom.xml does.
+    for (std::string& input : launch.inputs)
+        if (fileNameOf(input) == "package.json" && kindOf(input) == FileKind::File)
+            input.resize(folderOf(input).size());
+
     std::ranges::transform(typed.absent, std::back_inserter(launch.absent), absolutePath);
     return launch;
 }

@@ -38,7 +38,7 @@ public:
     PlatformSearch(const QtUser& user, const Machine& target, Files& files)
         : user_(user), target_(target), files_(files), program_(*user.process.host),
           build_(files.disk().ask(
-              {Question::Topic::QtCore, user.core.path}, [&] { return readQtBuild(user.core.bytes()); },
+              {Question::Topic::QtCore, user.core.path}, [&] { return readQtBuild(user.core.constants()); },
               false)) {}
 
     std::optional<Opening> run(const std::vector<std::string_view>& imports) {
@@ -96,7 +96,8 @@ private:
 
     void doubt(const std::vector<std::string_view>& imports, bool isFound) {
         const auto spells = [&](std::string_view text) {
-            return files_.spells(user_.module, std::string(text));
+            return files_.disk().ask({Question::Topic::Mentions, user_.module.path, std::string(text)},
+                                     [&] { return contains(user_.module.constants().text(), text); });
         };
         // The names of a program's resources are UTF-16.
         const bool addsFolders =

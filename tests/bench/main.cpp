@@ -64,6 +64,7 @@ std::vector<Comparison> comparisons(const std::string& scratch) {
     std::vector<Comparison> all = {
         besideLdd("gdb", {"/usr/bin/gdb"}, 61),
         besideLdd("libQt6Widgets.so.6", {systemFolder + "/libQt6Widgets.so.6"}, 61),
+        besideLdd("a Qt program", {fs::path(LOADLENS_CLI).replace_filename("loadlens-gui").string()}, 61),
         besideLdd("libcusolver.so.12", {real + "/bench/cusolver/lib/libcusolver.so.12"}, 61),
         besideLdd("libtorch_cuda.so", {real + "/libtorch-2.3.1/lib/libtorch_cuda.so"}, 15),
         besideLdd(std::to_string(libraries.size()) + " system libraries", libraries, 5),

@@ -1,5 +1,6 @@
 #include "native.h"
 
+#include <loadlens/input_kind.h>
 #include <loadlens/prove.h>
 #include <loadlens/snapshot.h>
 
@@ -276,8 +277,9 @@ private slots:
         project.addPackage("a-win32-x64-msvc", "");
         project.write("app/node_modules/a-win32-x64-msvc/a.node", addOn({"-DAPI_LEVEL=8"}, System::Windows));
         project.write("app/packages/web/package.json", R"({"dependencies": {"a": "1"}})");
+        QVERIFY(kindOfInput(project.path("app/package.json")) == InputKind::Checkable);
         runOrThrow({"tar", {"-czf", project.path("app.tgz"), "-C", project.path(), "app"}});
-        for (const auto* input : {"app/packages/web", "app.tgz"})
+        for (const auto* input : {"app/packages/web", "app/package.json", "app.tgz"})
             EXPECT(findsOnly(predict({.inputs = {project.path(input)}}),
                              {FindingCode::NoNativeForPlatform, "a", {"a-linux-x64-gnu"}}));
     }
