@@ -23,15 +23,7 @@ public:
         return value;
     }
 
-    /// LEB128.
-    std::uint64_t number() {
-        std::uint64_t value = 0;
-        for (unsigned shift = 0, part = 0x80; (part & 0x80U) != 0 && shift < 64; shift += 7) {
-            part = byte();
-            value |= std::uint64_t{part & 0x7FU} << shift;
-        }
-        return value;
-    }
+    std::uint64_t number() { return rest_.takeLeb128(); }
 
     std::string_view string() {
         const auto text = rest_.string(0);

@@ -40,8 +40,9 @@ QtBuild readQtBuild(Bytes constants) {
     };
     if (const auto words = split(stringAround(text.find(" shared (dynamic) ")), " "); words.size() > 1)
         build.version = words[1];
-    if (constexpr std::string_view marker = "qt_prfxpath="; contains(text, marker))
-        build.prefix = constants.string(text.find(marker) + marker.size());
+    constexpr std::string_view marker = "qt_prfxpath=";
+    if (const auto at = text.find(marker); at != std::string_view::npos)
+        build.prefix = constants.string(at + marker.size());
     readQtFolders(text, 1, build);
     readQtFolders(text, 2, build);
     return build;

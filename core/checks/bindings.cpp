@@ -44,9 +44,7 @@ bool cures(const Binary& file, const Lack& lack) {
         if (!file.machO.empty())
             return std::ranges::any_of(file.machO,
                                        [&](const MachOFile& slice) { return slice.defines(label); });
-        if (file.elf)
-            return file.elf->defines(ElfQuery(label));
-        return file.pe && file.pe->findExport(PeSymbol::fromLabel(label)).has_value();
+        return file.exports(label);
     };
     const auto hasVersion = [&](const std::string& version) {
         return file.elf && file.elf->definesVersion(version);

@@ -39,11 +39,10 @@ Finding findingFor(const Analysis& analysis, const Blame& blame, FindingCode cod
         if (graph.links[id].from != none)
             finding.edges.push_back(id);
     // The load behind it is that of an opening, which may lie further up the chain.
-    const auto opened = std::ranges::find_if(graph.links, [&](const Link& link) {
-        return link.opening != nullptr && (&link == &blame.link || &link.opening->step == blame.link.step);
-    });
-    if (opened != graph.links.end())
-        finding.evidence.push_back(opened->opening->symptom);
+    if (blame.link.step != nullptr && !blame.link.step->symptom.empty())
+        finding.evidence.push_back(blame.link.step->symptom);
+    else if (blame.link.opening != nullptr)
+        finding.evidence.push_back(blame.link.opening->step.symptom);
     else if (blame.link.stake == Stake::Delayed && blame.link.kind == EdgeKind::Weak)
         finding.evidence.emplace_back("It is weakly linked: the load goes on without it.");
     else if (blame.link.stake == Stake::Delayed)

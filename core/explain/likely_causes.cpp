@@ -126,14 +126,10 @@ private:
         const std::string folder = !isKnown            ? "FOLDER"
                                    : os == Os::Windows ? replaced(folderOf(path), "/", "\\")
                                                        : std::string(folderOf(path));
-        std::vector<Snippet> snippets;
-        for (const Dialect shell : shellsFor(os, shell_))
-            if (auto line = commandToPrepend(shell, os, searchVariableOf(os), {folder});
-                os != Os::Unknown && !line.empty())
-                snippets.push_back({shell, {std::move(line)}});
-        Fix fix{std::move(text)};
-        setSnippets(fix, std::move(snippets));
-        return fix;
+        return fixInShells(std::move(text), os, shell_, [&](Dialect shell) {
+            return std::vector{
+                os == Os::Unknown ? "" : commandToPrepend(shell, os, searchVariableOf(os), {folder})};
+        });
     }
 
     const Clue& clue_;

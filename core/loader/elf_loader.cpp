@@ -67,6 +67,9 @@ void ElfLoader::bind(Instance& root, std::span<Instance* const> added) {
     for (const Instance* module : own.modules)
         if (!holds(global_, module))
             scope.modules.push_back(module);
+    for (const Instance* module : scope.modules)
+        if (module->file == nullptr && module != &program())
+            scope.namedOnly.push_back(module);
     for (const Instance* module : added)
         if (elfOf(module->file) != nullptr) {
             if (honoursVersions())
@@ -135,13 +138,9 @@ void ElfLoader::bindSymbols(const Instance& module, const Scope& scope) {
     };
     std::vector<ElfSymbol> symbols = elfOf(module.file)->imports();
     std::erase_if(symbols, [](const ElfSymbol& symbol) { return symbol.weak; });
-    std::vector<const Instance*> namedOnly;
-    for (const Instance* each : scope.modules)
-        if (each->file == nullptr && each != &program())
-            namedOnly.push_back(each);
     const auto isInDoubt = [&](const ElfSymbol& symbol) {
         const auto mayHaveIt = [&](const Instance* library) { return mayDefine(*library, symbol); };
-        return (!scope.complete || std::ranges::any_of(namedOnly, mayHaveIt)) && mayBeOwed(symbol);
+        return (!scope.complete || std::ranges::any_of(scope.namedOnly, mayHaveIt)) && mayBeOwed(symbol);
     };
     const bool judgesAll = std::erase_if(symbols, isInDoubt) == 0;
     std::vector<ElfQuery> queries;

@@ -30,6 +30,8 @@ private:
         std::vector<const Instance*> modules;
         /// No library is missing, so that an absent symbol is really absent.
         bool complete = true;
+        /// The libraries among them that are known only by name.
+        std::vector<const Instance*> namedOnly = {};
     };
 
     static Scope closureOf(const Instance& root);

@@ -72,13 +72,11 @@ std::string folderOfDrive(const Machine& target, char letter) {
 } // namespace
 
 bool Machine::canName(const std::string& path) const {
-    const bool isAscii =
-        std::ranges::all_of(path, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
     // Java expands a short name such as "D6A1~1" before it loads.
-    return !isLive() || (isAscii && !contains(path, "~")) ||
+    return !isLive() || (isAscii(path) && !contains(path, "~")) ||
            !disk->ask(
                {Question::Topic::Mentions, path, "outside the code page"},
-               [&] { return !disk->fitsCodePage(disk->longName(path)); }, !isAscii);
+               [&] { return !disk->fitsCodePage(disk->longName(path)); }, !isAscii(path));
 }
 
 std::vector<std::string> Machine::searchFolders() const {

@@ -54,6 +54,17 @@ public:
         return rest.substr(0, rest.find('\0'));
     }
 
+    /// Takes a number in LEB128 off the front.
+    std::uint64_t takeLeb128() {
+        std::uint64_t value = 0;
+        for (unsigned shift = 0, part = 0x80; (part & 0x80U) != 0 && shift < 64; shift += 7) {
+            part = u8(0);
+            *this = slice(1);
+            value |= std::uint64_t{part & 0x7FU} << shift;
+        }
+        return value;
+    }
+
     std::u16string utf16() const {
         std::u16string units(data_.size() / 2, u'\0');
         for (std::size_t i = 0; i < units.size(); ++i)

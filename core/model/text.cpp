@@ -178,6 +178,10 @@ std::string printable(std::string_view text) {
     return result;
 }
 
+bool isAscii(std::string_view text) {
+    return std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
+}
+
 bool isUtf8(std::string_view text) {
     return utf8::is_valid(text.begin(), text.end());
 }

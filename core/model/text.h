@@ -60,6 +60,7 @@ int compareVersions(std::string_view a, std::string_view b);
 /// Valid UTF-8 with control and direction characters spelled out, so that a name cannot steer a terminal.
 std::string printable(std::string_view text);
 
+bool isAscii(std::string_view text);
 bool isUtf8(std::string_view text);
 std::string fromUtf16(std::u16string_view text);
 

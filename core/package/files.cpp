@@ -246,6 +246,20 @@ const CudaMarks& Files::cudaMarks(const Binary& file) {
     return known->second;
 }
 
+const Assembly* Files::assembly(const std::string& path) {
+    const Binary* file = open(path).binary;
+    if (file == nullptr || !file->pe || !file->pe->isManaged())
+        return nullptr;
+    const auto read = [&] {
+        const auto found = readAssembly(*file->pe);
+        return found ? std::vector{*found} : std::vector<Assembly>();
+    };
+    const auto [known, fresh] = assemblies_.try_emplace(file);
+    if (fresh)
+        known->second = disk_.ask({Question::Topic::Assembly, file->path}, read, false);
+    return known->second.empty() ? nullptr : &known->second.front();
+}
+
 const Fatbin& Files::fatbin(const Binary& file) {
     const auto [known, fresh] = fatbins_.try_emplace(&file);
     if (fresh && hasFatbin(file))

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "binary/assembly.h"
 #include "binary/binary.h"
 #include "binary/cuda_file.h"
 #include "model/progress.h"
@@ -85,6 +86,8 @@ public:
     /// Read on the first call.
     const CudaMarks& cudaMarks(const Binary& file);
     const Fatbin& fatbin(const Binary& file);
+    /// Null for any other file than a .NET assembly.
+    const Assembly* assembly(const std::string& path);
 
 private:
     struct Mounted {
@@ -132,6 +135,8 @@ private:
     std::unordered_map<const Binary*, CudaMarks> cudaMarks_;
     std::unordered_map<const Binary*, std::string> texts_;
     std::unordered_map<const Binary*, Fatbin> fatbins_;
+    /// One or none for each file, as a snapshot keeps it.
+    std::unordered_map<const Binary*, std::vector<Assembly>> assemblies_;
 };
 
 } // namespace loadlens

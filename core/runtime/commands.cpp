@@ -46,6 +46,20 @@ std::vector<Dialect> shellsFor(Os os, Dialect wanted) {
     return isShell(wanted) ? std::vector{wanted} : std::vector{Dialect::PowerShell, Dialect::Cmd};
 }
 
+Fix fixInShells(std::string text, Os os, Dialect wanted,
+                const std::function<std::vector<std::string>(Dialect)>& linesFor) {
+    std::vector<Snippet> snippets;
+    for (const Dialect shell : shellsFor(os, wanted)) {
+        std::vector<std::string> lines = linesFor(shell);
+        std::erase(lines, "");
+        if (!lines.empty())
+            snippets.push_back({shell, std::move(lines)});
+    }
+    Fix fix{std::move(text)};
+    setSnippets(fix, std::move(snippets));
+    return fix;
+}
+
 std::string commandToPrepend(Dialect shell, Os os, std::string_view variable,
                              const std::vector<std::string>& paths) {
     // Inside cmd's quotes nothing can be escaped. glibc expands '$', and splits LD_PRELOAD at spaces too.

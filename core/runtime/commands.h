@@ -13,6 +13,10 @@ std::string_view searchVariableOf(Os os);
 /// The shells to write a command for. Only Windows has a choice, which `wanted` makes unless it is Any.
 std::vector<Dialect> shellsFor(Os os, Dialect wanted);
 
+/// With the lines for each of those shells. Empty lines are left out, and so is a shell that has no others.
+Fix fixInShells(std::string text, Os os, Dialect wanted,
+                const std::function<std::vector<std::string>(Dialect)>& linesFor);
+
 /// Puts the paths in front of a list such as PATH.
 std::string commandToPrepend(Dialect shell, Os os, std::string_view variable,
                              const std::vector<std::string>& paths);

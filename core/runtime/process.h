@@ -81,6 +81,8 @@ struct LoadStep {
     bool isManaged = false;
     /// Its publisher built it for this host. Such files have leftovers that call functions which nothing has.
     bool isPrebuilt = false;
+    /// Only in an Opening: what the program prints when it fails, as a sentence of evidence.
+    std::string symptom = {};
 };
 
 /// A library that a module's code opens by a search of its own: a P/Invoke of .NET, or Qt's platform plug-in.
@@ -105,8 +107,6 @@ struct Opening {
     /// In order. The search goes on past a file that cannot be used.
     std::vector<Place> places = {};
     std::vector<Call> calls = {};
-    /// What the program prints when it fails, as a sentence of evidence.
-    std::string symptom = {};
     /// Without it, the usual search for copies explains an absent library.
     std::optional<Advice> whenAbsent = {};
 };

@@ -3,7 +3,6 @@
 #include "runtime/qt.h"
 
 #include "model/paths.h"
-#include "model/snippets.h"
 #include "model/text.h"
 #include "runtime/commands.h"
 
@@ -52,7 +51,7 @@ public:
         const bool isDebug = endsWithIgnoringCase(user_.core.name(), "Cored.dll");
         opening_.step.path = target_.isWindows() ? fmt::format("q{}{}.dll", platform, isDebug ? "d" : "")
                                                  : fmt::format("libq{}.so", platform);
-        opening_.symptom = fmt::format(
+        opening_.step.symptom = fmt::format(
             R"(Qt needs {} to start, and else says "no Qt platform plugin could be initialized".)",
             opening_.step.path);
         const std::vector<std::string> folders = searchedFolders();
@@ -263,15 +262,11 @@ private:
     }
 
     Fix fixToPointAt(const std::string& folder) const {
-        Fix fix{"Tell Qt where it is"};
-        std::vector<Snippet> snippets;
-        for (const Dialect shell : shellsFor(target_.platform.os, Dialect::Any))
-            if (std::string line = commandToSet(shell, target_.platform.os, "QT_QPA_PLATFORM_PLUGIN_PATH",
-                                                target_.spelling(folder));
-                !line.empty())
-                snippets.push_back({shell, {std::move(line)}});
-        setSnippets(fix, std::move(snippets));
-        return fix;
+        const Os os = target_.platform.os;
+        return fixInShells("Tell Qt where it is", os, Dialect::Any, [&](Dialect shell) {
+            return std::vector{
+                commandToSet(shell, os, "QT_QPA_PLATFORM_PLUGIN_PATH", target_.spelling(folder))};
+        });
     }
 
     const QtUser& user_;

@@ -227,7 +227,6 @@ inline constexpr auto fieldsOf<AddOn> = std::tuple{
 template <>
 inline constexpr auto fieldsOf<NodeManifest> = std::tuple{
     Field("name", &NodeManifest::name),
-    Field("version", &NodeManifest::version),
     Field("required", &NodeManifest::required),
     Field("optional", &NodeManifest::optional),
     Field("for_development", &NodeManifest::forDevelopment),

@@ -116,13 +116,11 @@ public:
         const std::string name = lowerAscii(given);
         if (name.size() < 2 || isCommonName(name) || matchesPattern(name, "#") || !known_.insert(name).second)
             return;
-        // Java cannot name some paths outside ASCII, so such a name must not become plain.
-        const bool isAscii =
-            std::ranges::all_of(name, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
         const int count = ++counts_[machine ? 1 : 0];
         const std::string number = count == 1 ? "" : std::to_string(count);
-        // The same holds for a short name, which may stand for such a name.
-        const std::string initial = contains(name, "~") ? "~" : !isAscii ? "Ü" : machine ? "M" : "U";
+        // Java cannot name some paths outside ASCII, so such a name must not become plain. Nor must a short
+        // name, which may stand for one.
+        const std::string initial = contains(name, "~") ? "~" : !isAscii(name) ? "Ü" : machine ? "M" : "U";
         std::string alias = initial + (machine ? "ACHINE" : "SER") + number;
         if (alias.size() > name.size())
             alias = initial + number;

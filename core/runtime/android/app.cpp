@@ -91,21 +91,12 @@ void readBinaryXml(Bytes file, AndroidApp& app) {
 
 /// The values of one field of a protocol buffer. A number comes as its own bytes.
 std::vector<Bytes> protoFields(Bytes message, std::uint64_t wanted) {
-    const auto takeNumber = [&] {
-        std::uint64_t number = 0;
-        for (unsigned shift = 0, byte = 0x80; (byte & 0x80U) != 0 && shift < 64; shift += 7) {
-            byte = message.u8(0);
-            number |= std::uint64_t{byte & 0x7FU} << shift;
-            message = message.slice(1);
-        }
-        return number;
-    };
     std::vector<Bytes> values;
     while (!message.empty()) {
-        const std::uint64_t key = takeNumber();
+        const std::uint64_t key = message.takeLeb128();
         const std::uint64_t form = key & 7U;
         const Bytes number = message;
-        const std::uint64_t first = form == 0 || form == 2 ? takeNumber() : 0;
+        const std::uint64_t first = form == 0 || form == 2 ? message.takeLeb128() : 0;
         const std::uint64_t size = form == 0 ? 0 : form == 2 ? first : form == 1 ? 8 : 4;
         if (key >> 3U == wanted)
             values.push_back(form == 0 ? number : message.slice(0, size));

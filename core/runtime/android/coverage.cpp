@@ -122,9 +122,7 @@ void findBadlyPacked(const Context& context, const AndroidPackage& package, Plan
                                     "android.packaging.jniLibs.useLegacyPackaging = true");
     for (const Library* library : package.libraries.at(abi->name)) {
         const Archive& apk = *library->archive;
-        const auto entry = std::ranges::find(
-            apk.entries(), library->path.substr(apk.path().size() + archiveSeparator.size()),
-            &Archive::Entry::name);
+        const auto entry = std::ranges::find(apk.entries(), entryOf(*library), &Archive::Entry::name);
         // A bundle is packed anew for each device.
         if (entry == apk.entries().end() || !entry->name.starts_with("lib/"))
             continue;

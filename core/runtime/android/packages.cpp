@@ -25,10 +25,6 @@ bool liesInAndroidPackage(const std::string& path, const Inputs& inputs) {
     });
 }
 
-std::string_view entryOf(const Library& library) {
-    return std::string_view(library.path).substr(library.archive->path().size() + archiveSeparator.size());
-}
-
 class PackageFinder {
 public:
     PackageFinder(const Inputs& inputs, Plan& plan) : inputs_(inputs), plan_(plan) {}
@@ -124,6 +120,10 @@ const AndroidAbi* AndroidPackage::abiFor(Cpu cpu) const {
     const auto found = std::ranges::find_if(
         androidAbis, [&](const AndroidAbi& abi) { return abi.cpu == cpu && libraries.contains(abi.name); });
     return found != androidAbis.end() ? &*found : nullptr;
+}
+
+std::string_view entryOf(const Library& library) {
+    return std::string_view(library.path).substr(library.archive->path().size() + archiveSeparator.size());
 }
 
 const AndroidAbi* abiOf(const Library& library) {

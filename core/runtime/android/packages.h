@@ -20,6 +20,9 @@ struct AndroidPackage {
     const AndroidAbi* abiFor(Cpu cpu) const;
 };
 
+/// Its name in its archive.
+std::string_view entryOf(const Library& library);
+
 /// Null for a file that lies where Android does not look, as in assets.
 const AndroidAbi* abiOf(const Library& library);
 

@@ -6,10 +6,6 @@
 namespace loadlens {
 namespace {
 
-bool isInNuGetPackage(const Library& library) {
-    return library.archive != nullptr && library.archive->path().ends_with(".nupkg");
-}
-
 /// Lower is better. Of a package's builds for several frameworks, a project gets one.
 std::pair<int, int> rankOfFramework(std::string_view name) {
     const int version = leadingNumber(name.substr(std::min(name.find_first_of("0123456789"), name.size())));
@@ -24,31 +20,24 @@ std::pair<int, int> rankOfFramework(std::string_view name) {
 
 /// Files below lib/FRAMEWORK, runtimes/RID/lib/FRAMEWORK and runtimes/RID/native of `top`.
 void addAssetsByPlace(const std::string& top, const Inputs& inputs, DotNetAssets& assets) {
-    std::map<std::string, std::pair<std::pair<int, int>, std::vector<DotNetAsset>>> managedByRid;
+    std::map<std::string, BestRanked<std::pair<int, int>, DotNetAsset>> managedByRid;
     for (const Library& library : inputs.libraries) {
         if (!isWithin(library.path, top))
             continue;
         const auto parts = split(std::string_view(library.path).substr(top.size() + 1), "/");
         const bool isSpecific = parts.size() >= 4 && parts[0] == "runtimes";
         const std::size_t kind = isSpecific ? 2 : 0;
-
         DotNetAsset asset{.package = top,
                           .path = library.path,
                           .rid = std::string(isSpecific ? parts[1] : ""),
                           .isNative = parts[kind] == "native"};
-        if (isSpecific && asset.isNative) {
+        if (isSpecific && asset.isNative)
             assets.files.push_back(std::move(asset));
-        } else if (parts[kind] == "lib" && parts.size() == kind + 3) {
-            const auto rank = rankOfFramework(parts[kind + 1]);
-            auto& [best, files] = managedByRid.try_emplace(asset.rid, rank, 0).first->second;
-            if (rank < best)
-                files.clear();
-            if (best = std::min(best, rank); rank == best)
-                files.push_back(std::move(asset));
-        }
+        else if (parts[kind] == "lib" && parts.size() == kind + 3)
+            managedByRid[asset.rid].offer(rankOfFramework(parts[kind + 1]), asset);
     }
-    for (const auto& [rid, files] : managedByRid)
-        assets.files.insert(assets.files.end(), files.second.begin(), files.second.end());
+    for (const auto& [rid, best] : managedByRid)
+        assets.files.insert(assets.files.end(), best.items.begin(), best.items.end());
 }
 
 void readFolder(DotNetApplication& application, Files& files) {
@@ -71,22 +60,12 @@ void readFolder(DotNetApplication& application, Files& files) {
 
 } // namespace
 
-bool DotNetApplication::holds(const Library& library) const {
-    return folder.empty() ? isInNuGetPackage(library) : isWithin(library.path, folder);
+bool isInNuGetPackage(const Library& library) {
+    return library.archive != nullptr && library.archive->path().ends_with(".nupkg");
 }
 
-std::optional<Assembly> assemblyIn(const std::string& path, Files& files) {
-    const Binary* file = files.open(path).binary;
-    if (file == nullptr || !file->pe || !file->pe->isManaged())
-        return std::nullopt;
-    const auto read = files.disk().ask(
-        {Question::Topic::Assembly, file->path},
-        [&] {
-            const auto assembly = readAssembly(*file->pe);
-            return assembly ? std::vector{*assembly} : std::vector<Assembly>();
-        },
-        false);
-    return read.empty() ? std::nullopt : std::optional(read.front());
+bool DotNetApplication::holds(const Library& library) const {
+    return folder.empty() ? isInNuGetPackage(library) : isWithin(library.path, folder);
 }
 
 std::string assemblyStartedBy(const std::string& program, Files& files) {
@@ -114,12 +93,12 @@ std::vector<DotNetApplication> findDotNetApplications(const std::vector<const Li
         }
         const std::string started = library->named ? assemblyStartedBy(library->path, files) : "";
         const std::string& path = started.empty() ? library->path : started;
-        const auto assembly = assemblyIn(path, files);
+        const Assembly* assembly = files.assembly(path);
         // Without its settings, .NET does not start it.
-        const bool isMain = assembly && assembly->hasMain &&
+        const bool isMain = assembly != nullptr && assembly->hasMain &&
                             (endsWithIgnoringCase(path, ".exe") ||
                              files.isFile(path.substr(0, path.rfind('.')) + ".runtimeconfig.json"));
-        if (assembly && !isMain)
+        if (assembly != nullptr && !isMain)
             others.emplace_back(path, library->named);
         if (!isMain)
             continue;

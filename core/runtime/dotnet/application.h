@@ -27,8 +27,7 @@ struct DotNetApplication {
     bool holds(const Library& library) const;
 };
 
-/// None for any other file.
-std::optional<Assembly> assemblyIn(const std::string& path, Files& files);
+bool isInNuGetPackage(const Library& library);
 
 /// The assembly that this native program starts; empty unless it is such a launcher.
 std::string assemblyStartedBy(const std::string& program, Files& files);

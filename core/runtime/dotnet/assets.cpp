@@ -99,20 +99,13 @@ std::string ridOf(const Platform& platform) {
 }
 
 std::vector<const DotNetAsset*> chooseAssets(const DotNetAssets& assets, const Platform& platform) {
-    std::map<std::pair<std::string_view, bool>, std::pair<int, std::vector<const DotNetAsset*>>> best;
+    std::map<std::pair<std::string_view, bool>, BestRanked<int, const DotNetAsset*>> groups;
     for (const DotNetAsset& asset : assets.files)
-        if (const auto rank = rankOfRid(asset.rid, platform, assets.takesVersionedRids)) {
-            auto& [bestRank, files] =
-                best.try_emplace({asset.package, asset.isNative}, *rank, 0).first->second;
-            if (*rank < bestRank)
-                files.clear();
-            bestRank = std::min(bestRank, *rank);
-            if (*rank == bestRank)
-                files.push_back(&asset);
-        }
+        if (const auto rank = rankOfRid(asset.rid, platform, assets.takesVersionedRids))
+            groups[{asset.package, asset.isNative}].offer(*rank, &asset);
     std::vector<const DotNetAsset*> chosen;
-    for (const auto& [group, files] : best)
-        chosen.insert(chosen.end(), files.second.begin(), files.second.end());
+    for (const auto& [group, best] : groups)
+        chosen.insert(chosen.end(), best.items.begin(), best.items.end());
     std::ranges::sort(chosen);
     return chosen;
 }

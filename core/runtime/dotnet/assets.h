@@ -29,6 +29,20 @@ struct DotNetAssets {
     bool takesVersionedRids = false;
 };
 
+/// Of the items that are offered, all those of the lowest rank.
+template <typename Rank, typename Item>
+struct BestRanked {
+    Rank rank = {};
+    std::vector<Item> items = {};
+
+    void offer(const Rank& own, Item item) {
+        if (items.empty() || own < rank)
+            *this = {own};
+        if (own == rank)
+            items.push_back(std::move(item));
+    }
+};
+
 /// Empty when the file cannot be read.
 DotNetAssets readDepsFile(const std::string& path, Files& files);
 

@@ -35,12 +35,13 @@ bool isIntermediate(const Library& library, Files& files) {
 /// Assemblies in jars, wheels and other runtimes' packages are the business of those.
 std::vector<const Library*> mayBeOfDotNet(const Inputs& inputs, const std::vector<const Library*>& selected,
                                           Files& files) {
+    const auto isSettings = [](const Archive::Entry& entry) {
+        return entry.name.ends_with(".runtimeconfig.json");
+    };
     std::set<const Archive*> telling;
     for (const auto& archive : inputs.archives)
         if (archive->path().ends_with(".nupkg") ||
-            std::ranges::any_of(archive->entries(), [&](const Archive::Entry& entry) {
-                return archive->kind() == ArchiveKind::Plain && entry.name.ends_with(".runtimeconfig.json");
-            }))
+            (archive->kind() == ArchiveKind::Plain && std::ranges::any_of(archive->entries(), isSettings)))
             telling.insert(archive.get());
     const std::set<const Library*> unpacked(selected.begin(), selected.end());
     std::vector<const Library*> libraries;
@@ -49,8 +50,8 @@ std::vector<const Library*> mayBeOfDotNet(const Inputs& inputs, const std::vecto
         const bool isReadable =
             library.archive == nullptr || telling.contains(library.archive) ||
             (library.archive->kind() == ArchiveKind::Plain && unpacked.contains(&library));
-        const bool isPackage = library.archive != nullptr && library.archive->path().ends_with(".nupkg");
-        if (isReadable && (library.named || isPackage || library.platforms.front().os == Os::Windows) &&
+        if (isReadable &&
+            (library.named || isInNuGetPackage(library) || library.platforms.front().os == Os::Windows) &&
             !library.bystander && !isIntermediate(library, files) &&
             (library.named ||
              (std::ranges::none_of(inputs.sites, holdsIt) && !contains(library.path, "/node_modules/"))))
@@ -68,9 +69,10 @@ std::optional<Platform> platformOfApplication(const DotNetApplication& applicati
     if (!application.launcher.empty())
         return files.open(application.launcher).binary->identity.platforms.front();
     const auto& deciding = application.mains.empty() ? application.assemblies : application.mains;
-    const auto assembly = deciding.empty() ? std::nullopt : assemblyIn(deciding.front(), files);
-    if (!assembly || (!application.isOfFramework && !assembly->isMixed &&
-                      (!holds(assembly->references, "mscorlib") || !application.assets.files.empty())))
+    const Assembly* assembly = deciding.empty() ? nullptr : files.assembly(deciding.front());
+    if (assembly == nullptr ||
+        (!application.isOfFramework && !assembly->isMixed &&
+         (!holds(assembly->references, "mscorlib") || !application.assets.files.empty())))
         return std::nullopt;
     const PeFile& file = *files.open(deciding.front()).binary->pe;
     return Platform{Os::Windows, assembly->prefers32Bit                           ? Cpu::X86
@@ -88,7 +90,7 @@ public:
     }
 
     bool isEmbeddedIn(const std::string& program, Files& files) const override {
-        return assemblyIn(program, files) || !assemblyStartedBy(program, files).empty();
+        return files.assembly(program) != nullptr || !assemblyStartedBy(program, files).empty();
     }
 
     std::string readInstallation(HostProgram& host, const std::string& launcher, Files& files,
@@ -191,7 +193,7 @@ private:
     static bool isForAnyCpu(const DotNetApplication& application, Files& files) {
         const std::string& main = application.mains.front();
         return application.assets.rid.empty() && files.open(main).binary->pe->isAnyCpu() &&
-               !assemblyIn(main, files).value_or(Assembly{}).prefers32Bit;
+               !files.assembly(main)->prefers32Bit;
     }
 };
 

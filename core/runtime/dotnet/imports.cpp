@@ -56,10 +56,9 @@ private:
             const bool isInUse =
                 !leftOut.contains(path) && !isOneOf(fileNameOf(folderOf(path)), "ref refs") &&
                 (!contains(path.substr(application_.folder.size()), "/runtimes/") || isChosen(path));
-            if (auto assembly = isInUse || application_.named.contains(path)
-                                    ? assemblyIn(path, context_.files)
-                                    : std::nullopt)
-                assemblies_.emplace(path, std::move(*assembly));
+            if (const Assembly* assembly =
+                    isInUse || application_.named.contains(path) ? context_.files.assembly(path) : nullptr)
+                assemblies_.emplace(path, *assembly);
         }
         for (const auto& [path, assembly] : assemblies_)
             if (own_.contains(path)) {
@@ -169,8 +168,9 @@ private:
         const std::string& library = imports.front()->library;
         const bool isOwn = std::ranges::any_of(
             imports, [&](const NativeImport* import) { return isCalledByProgram(path, *import); });
-        Opening opening{.symptom = fmt::format("{} calls it through P/Invoke; the first such call throws.",
-                                               fileNameOf(path))};
+        Opening opening;
+        opening.step.symptom =
+            fmt::format("{} calls it through P/Invoke; the first such call throws.", fileNameOf(path));
         addPlaces(path, *imports.front(), opening);
         imported_.insert(stemOfImport(library));
         const bool loadsByHand = assembly.loadsByHand || ownLoadsByHand_;
@@ -290,7 +290,7 @@ private:
     std::vector<const DotNetAsset*> chosen_;
     ShippedNatives shipped_;
     std::vector<std::string> nativeFolders_;
-    std::map<std::string, Assembly> assemblies_;
+    std::map<std::string, const Assembly&> assemblies_;
     /// The paths of the program's own assemblies, and the names of those that they use.
     std::set<std::string> own_;
     std::set<std::string> usedByOwn_;

@@ -46,7 +46,6 @@ NodeManifest parseManifest(const std::string& folder, Files& files) {
         return found != json.end() && found->is_string() ? found->get<std::string>() : "";
     };
     NodeManifest manifest{.name = text("name"),
-                          .version = text("version"),
                           .required = namesUnder(json, "dependencies"),
                           .optional = namesUnder(json, "optionalDependencies"),
                           .systems = namesUnder(json, "os")};

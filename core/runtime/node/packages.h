@@ -7,7 +7,6 @@ namespace loadlens {
 /// What a package.json and the main script tell about a package's native code.
 struct NodeManifest {
     std::string name = {};
-    std::string version = {};
     std::vector<std::string> required = {};
     std::vector<std::string> optional = {};
     /// Only those of a project count.

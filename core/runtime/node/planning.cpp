@@ -143,7 +143,8 @@ private:
                 continue;
             }
             const std::vector<Build> all = buildsOf(*build);
-            if (const std::vector<Build> own = pickFitting(all); !own.empty() || !all.empty()) {
+            if (!all.empty()) {
+                const std::vector<Build> own = pickFitting(all);
                 fitting.insert(fitting.end(), own.begin(), own.end());
                 if (own.empty())
                     fitting.push_back(all.front());

@@ -2,7 +2,6 @@
 
 #include "knowledge/tables.h"
 #include "model/paths.h"
-#include "model/snippets.h"
 #include "model/text.h"
 #include "runtime/commands.h"
 #include "runtime/node/packages.h"
@@ -56,9 +55,7 @@ Fix fixToRebuild(const Context& context, const std::string& path, const HostProg
                 "npx --package=@electron/rebuild electron-rebuild --force"};
     const bool isPnpm = packageManagerIn(projectOf(path), context.files) == "pnpm";
     const Os os = context.target.platform.os;
-    Fix fix{fmt::format("Build it for the Node that runs it; {}, run", whereToRun(context, path))};
-    std::vector<Snippet> snippets;
-    for (const Dialect shell : shellsFor(os, Dialect::Any)) {
+    const auto linesFor = [&](Dialect shell) {
         // pnpm runs no build script until it is allowed to.
         std::vector<std::string> lines =
             !isPnpm                ? std::vector<std::string>{"npm rebuild --ignore-scripts=false"}
@@ -69,11 +66,10 @@ Fix fixToRebuild(const Context& context, const std::string& path, const HostProg
             lines.insert(lines.begin(),
                          commandToPrepend(shell, os, "PATH",
                                           {context.target.spelling(std::string(folderOf(host.path)))}));
-        std::erase(lines, "");
-        snippets.push_back({shell, std::move(lines)});
-    }
-    setSnippets(fix, std::move(snippets));
-    return fix;
+        return lines;
+    };
+    return fixInShells(fmt::format("Build it for the Node that runs it; {}, run", whereToRun(context, path)),
+                       os, Dialect::Any, linesFor);
 }
 
 Fix fixToInstallAgain(const Context& context, const std::string& path, std::string_view package) {
@@ -89,18 +85,14 @@ Fix fixToInstallAgain(const Context& context, const std::string& path, std::stri
     if (const Binary* lock = context.files.open(joinPath(project, "package-lock.json")).binary;
         lock != nullptr && context.files.spells(*lock, fmt::format("node_modules/{}", package)))
         return {text, "npm ci --include=optional"};
-    Fix fix{text};
-    std::vector<Snippet> snippets;
-    for (const Dialect shell : shellsFor(context.target.platform.os, Dialect::Any))
-        snippets.push_back(
-            {shell,
-             {shell == Dialect::Cmd ? "rmdir /s /q node_modules & del package-lock.json"
-              : shell == Dialect::PowerShell
-                  ? "Remove-Item -Recurse -Force -ErrorAction Ignore node_modules, package-lock.json"
-                  : "rm -rf node_modules package-lock.json",
-              "npm install --include=optional"}});
-    setSnippets(fix, std::move(snippets));
-    return fix;
+    return fixInShells(text, context.target.platform.os, Dialect::Any, [](Dialect shell) {
+        return std::vector<std::string>{
+            shell == Dialect::Cmd ? "rmdir /s /q node_modules & del package-lock.json"
+            : shell == Dialect::PowerShell
+                ? "Remove-Item -Recurse -Force -ErrorAction Ignore node_modules, package-lock.json"
+                : "rm -rf node_modules package-lock.json",
+            "npm install --include=optional"};
+    });
 }
 
 std::optional<Objection> objectionToAddOn(const Context& context, const Binary& file,
@@ -108,11 +100,6 @@ std::optional<Objection> objectionToAddOn(const Context& context, const Binary& 
     const AddOn addOn = readAddOn(file, context.files);
     if (!file.damage.empty() || file.identity.platforms.front().os != context.target.platform.os)
         return std::nullopt;
-    const bool canBeBuilt = contains(file.path, "/build/Release/") || contains(file.path, "/build/Debug/") ||
-                            contains(file.path, "/binding/");
-    const Fix renew = canBeBuilt ? fixToRebuild(context, file.path, host)
-                                 : Fix{fmt::format("Use a release of its package that supports {} {}",
-                                                   host.product, leadingNumber(host.info.version))};
     if (!addOn.registers && isNamedAsAddOn(file.path))
         return Objection{FindingCode::InitializationFailed,
                          "is no add-on: it does not register itself with Node",
@@ -121,6 +108,11 @@ std::optional<Objection> objectionToAddOn(const Context& context, const Binary& 
                                      "the sources in binding.gyp"}},
                           .owner = Owner::Publisher}};
     if (addOn.abi != 0 && host.abi != 0 && addOn.abi != host.abi) {
+        const bool canBeBuilt = contains(file.path, "/build/Release/") ||
+                                contains(file.path, "/build/Debug/") || contains(file.path, "/binding/");
+        const Fix renew = canBeBuilt ? fixToRebuild(context, file.path, host)
+                                     : Fix{fmt::format("Use a release of its package that supports {} {}",
+                                                       host.product, leadingNumber(host.info.version))};
         Advice advice{
             .cause = "Add-ons are built for " + describeAbi(addOn.abi),
             .evidence = {fmt::format("{} {} takes only ABI {}, which its message calls NODE_MODULE_VERSION.",
